@@ -1,0 +1,239 @@
+# dotlab's settings, with the values of the two papers:
+#   Im, Zhong & Halberda (2016): the tasks groups, number and number-feedback
+#   Raidvee, Lember & Allik (2017): the task proportion
+# A lab's own config.yaml need hold only what it changes. A name ends in its unit.
+
+monitor:
+  screen: 0                    # which screen, counted from 0
+  resolution_px: [1024, 768]
+  width_cm: 38.4               # of the lit picture; `check` verifies it with a ruler
+  refresh_hz: 140
+  # Readings of each gun alone, in cd/m², from level 0 to 255: the name of a table with the columns
+  # level, red, green and blue, or those four lists written here. Without them, sRGB is assumed.
+  photometer: null
+  assumed_white_cd_m2: 120     # used only without readings
+  photodiode:
+    corner: null               # top-left, top-right, bottom-left or bottom-right turns the patch on
+    size_px: 40
+
+# How the stimuli look. A colour is a name such as blue, "#0000ff" in quotes, [red, green, blue] from
+# 0 to 255, or a luminance: {gun: red, cd_m2: 23.5}, where gun is red, green, blue or grey.
+appearance:
+  dots:
+    distance_cm: 50            # from the eyes to the screen
+    surround: [128, 128, 128]
+    field: [128, 128, 128]
+    elements:
+      dot: blue
+      ring: blue               # the mask
+    text: black                # also the ready signal and the number line
+    feedback: white
+  proportion:
+    distance_cm: 170
+    surround: {gun: grey, cd_m2: 64}
+    field: {gun: grey, cd_m2: 54}
+    elements:
+      disc_a: {gun: red, cd_m2: 23.5}
+      disc_b: {gun: green, cd_m2: 23.5}
+      line_a: {gun: grey, cd_m2: 0.3}
+      line_b: {gun: grey, cd_m2: 0.3}
+    text: black
+    feedback: white
+
+# Stimulus sets. `like` starts a set from another one.
+stimuli:
+  dots:                        # Exp. 1 and 2
+    kind: dots
+    seed: 1
+    arrays: 180
+    practice: 10
+    numbers: [5, 35]           # spread evenly over this range
+    dot_deg: 0.96              # a diameter, or [smallest, largest] to draw one for each array
+    gap_deg: 0.04              # the least space between the edges of two dots
+    field: {shape: rectangle, width_deg: 20, height_deg: 16}    # rectangle or ellipse
+    spread: 1                  # the share of the field's width and height in use, or a range
+    clump_deg: null            # a diameter: gather the dots of each array in a random number of clumps
+    positions: null            # a table of array, x_deg, y_deg: show these arrays in place of random ones
+    masks: {count: 20, rings: 120, line_deg: 0.1}
+    control:                   # the features are the columns of a set's features.csv
+      hold: {}                 # feature: [lowest, highest]
+      uncorrelated: []         # features that must correlate with number below 0.1
+      span: {}                 # feature: the least ratio of largest to smallest, at every number
+      apart: []                # [feature, feature] pairs that must correlate below 0.2, at every number
+      candidates: 150          # arrays drawn for each number, to choose from
+  dots-feedback:               # Exp. 3
+    like: dots
+    seed: 2
+    arrays: 198
+  dots-controlled:             # clustering varies apart from number and from hull area
+    like: dots
+    seed: 5
+    arrays: 182
+    numbers: [10, 35]
+    spread: [0.6, 1]
+    clump_deg: 3.6
+    control:
+      hold: {clustering_index: [1.8, 5.5]}
+      uncorrelated: [clustering_index]
+      span: {clustering_index: 2}
+      apart: [[clustering_index, hull_area_deg2]]
+  color:
+    kind: proportion
+    seed: 3
+    attribute: color
+    levels:                    # total: how many of them are A (red, or tilted left)
+      9: [1, 2, 3, 4, 5, 6, 7, 8]
+      13: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]
+      33: [13, 14, 15, 16, 17, 18, 19, 20]
+      65: [23, 26, 32, 33, 39, 42]
+    repeats: 100               # displays at each level
+    practice: 10               # for each total
+    field: {shape: ellipse, width_deg: 8.86, height_deg: 8.70}
+    spacing_arcmin: 22         # the least distance between centres
+    disc_arcmin: [11, 22]      # diameters
+    equal_area: false          # true gives the two colours the same total area
+    line_arcmin: [2, 19]       # width and length
+    tilt_deg: 20
+  orientation:
+    like: color
+    seed: 4
+    attribute: orientation
+
+tasks:
+  groups:
+    kind: estimation
+    asks: groups
+    stimuli: dots
+    ready_ms: 500
+    durations_ms: [50, 140, 230, 320]
+    mask_ms: 320
+    feedback_ms: 0
+    line: [1, 40]
+    break_every: 60            # trials
+    instructions: |
+      A field of dots will flash up briefly.
+
+      How many groups did the dots form? Go by your overall impression, and do not count.
+      Group them in whatever way feels natural: no answer is wrong, and a dot on its own is a group too.
+
+      Click anywhere on the number line to answer. If you are unsure, guess.
+    question: How many groups?
+    observer:                  # who answers in `simulate`, `--robot`, `demo` and `plan`
+      window_deg: 4
+      noise: 0.15              # SD of the log response
+  number:
+    like: groups
+    asks: number
+    durations_ms: [320]
+    instructions: |
+      A field of dots will flash up briefly.
+
+      How many dots were there? Go by your overall impression, and do not count.
+
+      Click anywhere on the number line to answer. If you are unsure, guess.
+    question: How many dots?
+    observer: {alpha: 1.5, beta: 0.8, cv: 0.18, effect: -0.2}
+  number-feedback:
+    like: number
+    stimuli: dots-feedback
+    feedback_ms: 1000
+    break_every: 66
+    instructions: |
+      A field of dots will flash up briefly.
+
+      How many dots were there? Go by your overall impression, and do not count.
+
+      Click anywhere on the number line to answer. If you are unsure, guess.
+      A tall bar will then mark the true number.
+    observer: {alpha: 1.2, beta: 0.9, cv: 0.15, effect: -0.08}
+  proportion:
+    kind: proportion
+    stimuli: {color: color, orientation: orientation}    # the set for each attribute; null leaves one out
+    totals: [9, 13, 33, 65]
+    mix_totals: false          # true shows all the totals in one session
+    ready_ms: 500
+    duration_ms: 200
+    respond_ms: 3000           # counted from the end of the display
+    keys: [f, j]               # for A and B; every second participant has them the other way round
+    break_every: 100
+    instructions:
+      color: |
+        Red and green discs will flash up briefly. Which were there more of?
+
+        Press {a_key} for red and {b_key} for green.
+
+        Answer every time, within a few seconds. If you are unsure, guess.
+      orientation: |
+        Tilted lines will flash up briefly. Which were there more of?
+
+        Press {a_key} for lines that lean left \ and {b_key} for lines that lean right /
+
+        Answer every time, within a few seconds. If you are unsure, guess.
+    observer:
+      model: binomial          # or gaussian, with the same mean and variance for each element
+      lapse: 0.02
+      betas:                   # total: [A, B], from the pooled rows of the paper's Table 1
+        color: {9: [0.858, 0.787], 13: [0.763, 0.668], 33: [0.583, 0.504], 65: [0.381, 0.342]}
+        orientation: {9: [0.532, 0.485], 13: [0.454, 0.415], 33: [0.296, 0.261], 65: [0.193, 0.160]}
+
+session:
+  max_repeats: 2               # how often a badly timed trial is shown again
+  pause_after: 5               # badly timed or unanswered trials in a row that call the experimenter
+  font: DejaVu Sans            # an installed font that has your script
+  direction: ltr               # ltr, rtl or arabic
+  texts:
+    proceed: Press the space bar to go on.
+    practice: First come a few practice trials.
+    main: That was the practice. The real trials start now.
+    rest: "{done} of {total} trials are done. Rest for as long as you like."
+    closing: That was the last trial. Thank you!
+    stop: |
+      Stop the session? Every finished trial is saved.
+
+      Press Y or Enter to stop, or the space bar to go on.
+    mistimed: |
+      Please call the experimenter.
+
+      Several trials in a row were badly timed. Close other programs, then press Enter to go on or Escape to stop.
+    unanswered: |
+      Please call the experimenter.
+
+      Several trials in a row had no answer. Press Enter to go on or Escape to stop.
+
+analysis:
+  seed: 0
+  window_deg: 4                # for the clustering index
+  occupancy_radius_deg: 1      # for the occupancy column of feature tables
+  occupancy_search_deg: [0.2, 2]
+  bin_width: 1                 # of the paper's clustering-index bins
+  bin_step: 0.2
+  bootstraps: 1000
+  permutations: 5000
+  recovery_runs: 200           # simulations of each model beside a model comparison
+  folds: 5                     # for held-out arrays
+  pool_despite: []             # settings whose differences should not split sessions into conditions
+  exclude:
+    participants: []           # IDs, in quotes
+    sessions: []               # folder names
+    min_trials: 1              # usable trials that a participant needs in a task
+    min_rt_s: 0                # faster answers are left out
+    slip_factor: 3             # number estimates this many times off a participant's own trend are slips
+
+# A preset is a bundle of changes to the settings above, chosen with --preset.
+presets:
+  controlled:                  # tests clustering apart from number
+    tasks:
+      number: {stimuli: dots-controlled}
+  separating:                  # tells the binomial model from the Gaussian
+    stimuli:
+      color-small:
+        like: color
+        seed: 6
+        levels: {1: [0, 1], 2: [0, 2], 3: [1, 2], 6: [0, 6], 9: null, 13: null, 33: null, 65: null}
+        practice: 3
+      orientation-small: {like: color-small, seed: 7, attribute: orientation}
+    tasks:
+      proportion:
+        stimuli: {color: color-small, orientation: orientation-small}
+        totals: [1, 2, 3, 6]
+        mix_totals: true

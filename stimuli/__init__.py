@@ -1,0 +1,1 @@
+"""Making, measuring, drawing and storing arrays, in degrees of visual angle."""

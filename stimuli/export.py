@@ -1,0 +1,78 @@
+"""What a person looks at to know a set: its features, a contact sheet, and a picture of each array."""
+
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
+
+from models.regression import correlation
+from stimuli.elements import Array
+from stimuli.features import FEATURES, Features, measure_all
+from stimuli.files import replace_text
+from stimuli.render import render, render_screen, render_svg
+from stimuli.sets import StimulusSet
+from stimuli.tables import records_text
+from stimuli.view import View
+from stimuli.workers import run_all
+
+_SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL_PX = 8, 6, 220
+
+
+def describe(stimuli: StimulusSet, view: View, window_deg: float, occupancy_radius_deg: float, folder: Path) -> None:
+    """Write features.csv, features.png and contact-sheet.png."""
+    arrays = stimuli.main + stimuli.practice
+    features = measure_all(arrays, window_deg, occupancy_radius_deg)
+    rows = [{"array": array.name, **own} for array, own in zip(arrays, features, strict=True)]
+    replace_text(folder / "features.csv", records_text(rows))
+    _feature_plot(features[: len(stimuli.main)]).savefig(folder / "features.png", dpi=110)
+    _contact_sheet(stimuli, view).save(folder / "contact-sheet.png")
+
+
+def export_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) -> None:
+    """`suffix` is png or svg."""
+    (folder / suffix).mkdir(exist_ok=True)
+    jobs = [(arrays[start : start + 20], view, folder / suffix, suffix) for start in range(0, len(arrays), 20)]
+    run_all(_write_pictures, jobs, f"Writing {suffix.upper()} files")
+
+
+def save_png(array: Array, view: View, path: Path) -> None:
+    # Run-length coding suits flat colours, and is several times faster than the default search.
+    render_screen(array, view).save(path, compress_level=1, compress_type=zlib.Z_RLE)
+
+
+def _write_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) -> None:
+    for array in arrays:
+        if suffix == "png":
+            save_png(array, view, folder / f"{array.name}.png")
+        else:
+            (folder / f"{array.name}.svg").write_text(render_svg(array, view), encoding="utf-8")
+
+
+def _contact_sheet(stimuli: StimulusSet, view: View) -> Image.Image:
+    """An even sample of the main arrays, and a mask."""
+    main, masks = stimuli.main, stimuli.masks[:1]
+    picks = np.linspace(0, len(main) - 1, min(len(main), _SHEET_COLUMNS * _SHEET_ROWS - len(masks)))
+    shown = [main[round(pick)] for pick in picks] + masks
+    small = replace(view, px_per_deg=_THUMBNAIL_PX / max(view.field.width_deg, view.field.height_deg))
+    width, height = (side + margin for side, margin in zip(render(None, small).size, (6, 20), strict=True))
+    sheet = Image.new("RGB", (_SHEET_COLUMNS * width, -(-len(shown) // _SHEET_COLUMNS) * height), "white")
+    for index, array in enumerate(shown):
+        left, top = index % _SHEET_COLUMNS * width + 3, index // _SHEET_COLUMNS * height
+        sheet.paste(render(array, small), (left, top + 17))
+        ImageDraw.Draw(sheet).text((left, top + 3), f"{array.name} ({len(array)})", fill="black", font_size=12)
+    return sheet
+
+
+def _feature_plot(features: list[Features]) -> Figure:
+    figure = Figure(figsize=(12, 8), layout="constrained")
+    number = [own["n_dots"] for own in features]
+    for index, name in enumerate((name for name in FEATURES if name not in ("n_dots", "exact")), start=1):
+        values = [own[name] for own in features]
+        axes = figure.add_subplot(3, 4, index, xlabel="Number of elements", ylabel=name)
+        axes.plot(number, values, ".", color="#0072b2", alpha=0.5)
+        r = correlation(number, values)
+        axes.set_title("no spread" if np.isnan(r) else f"R = {r:.2f}", fontsize=10)
+    return figure

@@ -1,0 +1,77 @@
+"""What can be measured of an array. FEATURES says what each column means."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+import shapely
+
+from models.alpha_shape import alpha_shape
+from models.arrays import nearest_neighbour_distances
+from models.occupancy import occupancy_deg2
+from models.window import group_dots
+from stimuli.elements import Array
+from stimuli.workers import run_all
+
+FEATURES = {
+    "n_dots": "Number of elements",
+    "n_groups": "Fewest groups under the window model",
+    "clustering_index": "Elements per group",
+    "exact": "Whether n_groups is proven to be the fewest",
+    "hull_area_deg2": "Area of the convex hull of the centres",
+    "alpha_area_deg2": "Area of the tightest alpha shape that is one polygon holding all centres",
+    "density_per_deg2": "Elements per square degree of hull",
+    "total_area_deg2": "Summed area of the elements",
+    "total_perimeter_deg": "Summed outline of the elements",
+    "nearest_neighbour_deg": "Mean distance from a centre to the nearest other one",
+    "occupancy_deg2": "Area of the union of discs of the occupancy radius around the centres",
+    "dewind_size": "log2 of total area times mean element area (DeWind et al., 2015)",
+    "dewind_spacing": "log2 of hull area times hull area per element (DeWind et al., 2015)",
+}
+_GROUPING = {"n_groups", "clustering_index", "exact"}
+QUICK_FEATURES = tuple(name for name in FEATURES if name not in {*_GROUPING, "alpha_area_deg2", "occupancy_deg2"})
+
+Features = dict[str, float | int | bool]
+
+
+def measure(
+    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str] = tuple(FEATURES)
+) -> Features:
+    """The named features, NaN where one has no value. An array of two kinds also gets them for each kind."""
+    found = _measure(array, window_deg, occupancy_radius_deg, names)
+    kinds = sorted(set(array.kind.tolist()))
+    if len(kinds) == 2:
+        for kind in kinds:
+            own = _measure(array.of_kind(kind), window_deg, occupancy_radius_deg, names)
+            suffix = kind.removeprefix("disc_").removeprefix("line_")
+            found |= {f"{name}_{suffix}": value for name, value in own.items()}
+    return found
+
+
+def measure_all(arrays: Iterable[Array], window_deg: float, occupancy_radius_deg: float) -> list[Features]:
+    return run_all(measure, [(array, window_deg, occupancy_radius_deg) for array in arrays], "Measuring arrays")
+
+
+def _measure(array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str]) -> Features:
+    n, size, width = len(array), array.size_deg, array.width_deg
+    is_line = np.strings.startswith(array.kind, "line")
+    area = float(np.where(is_line, size * width, np.pi / 4 * size**2).sum())
+    hull = float(shapely.convex_hull(shapely.linestrings(array.xy)).area) if n > 2 else 0.0
+    hull = hull if hull > 1e-9 else 0.0
+    found: Features = {
+        "n_dots": n,
+        "hull_area_deg2": hull,
+        "density_per_deg2": n / hull if hull else np.nan,
+        "total_area_deg2": area,
+        "total_perimeter_deg": float(np.where(is_line, 2 * (size + width), np.pi * size).sum()),
+        "nearest_neighbour_deg": float(nearest_neighbour_distances(array.xy).mean()) if n > 1 else np.nan,
+        "dewind_size": float(np.log2(area * area / n)) if area else np.nan,
+        "dewind_spacing": float(np.log2(hull * hull / n)) if hull else np.nan,
+    }
+    if not _GROUPING.isdisjoint(names):
+        groups = group_dots(array.xy, window_deg)
+        found |= {"n_groups": groups.n_groups, "clustering_index": groups.clustering_index, "exact": groups.exact}
+    if "alpha_area_deg2" in names:
+        found["alpha_area_deg2"] = alpha_shape(array.xy).area_deg2
+    if "occupancy_deg2" in names:
+        found["occupancy_deg2"] = float(occupancy_deg2(array.xy, occupancy_radius_deg))
+    return {name: found[name] for name in names}

@@ -1,0 +1,64 @@
+"""How a screen shows stimuli: the one conversion between degrees and pixels, and the colours."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from stimuli.errors import InputError
+from stimuli.light import Colour, Light, Luminance, Rgb
+from stimuli.recipes import Area
+from stimuli.settings import Code, Positive, Settings
+
+
+class Appearance(Settings):
+    distance_cm: Positive
+    surround: Colour
+    field: Colour
+    elements: dict[Code[Literal["dot", "ring", "disc_a", "disc_b", "line_a", "line_b"]], Colour]
+    text: Colour
+    feedback: Colour
+
+    def colours(self, light: Light) -> dict[str, Rgb]:
+        """Pixel values for the surround, field, text, feedback and each kind of element."""
+        named: dict[str, Rgb | Luminance] = {
+            name: getattr(self, name) for name in ("surround", "field", "text", "feedback")
+        }
+        colours = {}
+        for name, colour in [*named.items(), *self.elements.items()]:
+            try:
+                colours[name] = light.rgb(colour)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+        return colours
+
+
+def px_per_deg(width_px: int, width_cm: float, distance_cm: float) -> float:
+    """The scale at the centre of the screen, which is used everywhere, as in PsychoPy's `deg` units."""
+    return width_px / width_cm * distance_cm * math.radians(1)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    size_px: tuple[int, int]
+    px_per_deg: float
+    field: Area
+    light: Light
+    colours: dict[str, Rgb]
+
+    @property
+    def field_px(self) -> tuple[float, float]:
+        return self.field.width_deg * self.px_per_deg, self.field.height_deg * self.px_per_deg
+
+    @property
+    def fill(self) -> float:
+        """The share of the screen's width or height that the field takes; over 1, it does not fit."""
+        return max(field / screen for field, screen in zip(self.field_px, self.size_px, strict=True))
+
+    def require_fit(self) -> None:
+        if self.fill > 1:
+            width, height = (side / self.px_per_deg for side in self.size_px)
+            raise InputError(
+                f"The field of {self.field.width_deg:g}° × {self.field.height_deg:g}° does not fit the screen of "
+                f"{width:.1f}° × {height:.1f}°. Lower distance_cm to {int(100 / self.fill)}% of its value or less, "
+                "or make the field smaller."
+            )
