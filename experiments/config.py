@@ -1,0 +1,158 @@
+"""Loading the config: the shipped file, a lab's changes to it, and a preset on top."""
+
+import shutil
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from experiments.settings import AnalysisSettings, Monitor, SessionSettings
+from experiments.tasks import AnyTask
+from experiments.tasks.task import TaskSettings
+from stimuli.errors import InputError, suggestion
+from stimuli.files import plain_name
+from stimuli.light import read_readings
+from stimuli.recipes import Recipe
+from stimuli.sets import Blueprint, StimulusSet, obtain
+from stimuli.settings import Settings, folded, read_yaml, validated
+from stimuli.view import Appearance, View, px_per_deg
+
+SHIPPED = Path(__file__).parent.parent / "config.yaml"
+_MAX_DEPTH = 8
+
+
+class Appearances(Settings):
+    dots: Appearance
+    proportion: Appearance
+
+
+class Config(Settings):
+    monitor: Monitor
+    appearance: Appearances
+    stimuli: dict[str, Recipe]
+    tasks: dict[str, AnyTask]
+    session: SessionSettings
+    analysis: AnalysisSettings
+    # The study's folder, which holds data/.
+    folder: Path = Field(exclude=True)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        for name in [*self.stimuli, *self.tasks]:
+            plain_name(name, "the name")
+        for name, task in self.tasks.items():
+            try:
+                task.check_sets(self.stimuli)
+            except ValueError as error:
+                raise ValueError(f"tasks.{name}: {error}") from None
+        return self
+
+    def data(self, part: str) -> Path:
+        return self.folder / "data" / part
+
+    def task(self, name: str) -> TaskSettings:
+        if name not in self.tasks:
+            raise InputError(f"There is no task {name}. {suggestion(name, self.tasks)}")
+        return self.tasks[name]
+
+    def blueprint(self, name: str, seed: int | None = None) -> Blueprint:
+        if name not in self.stimuli:
+            raise InputError(f"There is no stimulus set {name}. {suggestion(name, self.stimuli)}")
+        recipe = self.stimuli[name].model_copy(update={} if seed is None else {"seed": seed})
+        return Blueprint(
+            recipe=recipe, window_deg=self.analysis.window_deg, occupancy_radius_deg=self.analysis.occupancy_radius_deg
+        )
+
+    def stimulus_set(self, name: str) -> StimulusSet:
+        """The study's stored copy, which is made first if it is missing."""
+        return obtain(self.blueprint(name), self.data("stimuli") / name)
+
+    def looks(self, set_name: str) -> Appearance:
+        return getattr(self.appearance, self.stimuli[set_name].kind)
+
+    def view(self, set_name: str) -> View:
+        """How the configured monitor shows this set."""
+        recipe, looks, monitor = self.stimuli[set_name], self.looks(set_name), self.monitor
+        try:
+            colours = looks.colours(monitor.light)
+        except InputError as error:
+            raise InputError(f"appearance.{recipe.kind}, {error}") from None
+        scale = px_per_deg(monitor.resolution_px[0], monitor.width_cm, looks.distance_cm)
+        return View(monitor.resolution_px, scale, recipe.field, monitor.light, colours)
+
+
+def load_config(path: Path | str | None = None, preset: str | None = None) -> Config:
+    """With no path, config.yaml in the current folder is used if there is one."""
+    if path is None and Path("config.yaml").exists():
+        path = "config.yaml"
+    source, folder = (SHIPPED, Path()) if path is None else (Path(path), Path(path).parent)
+    values = _merged({}, read_yaml(SHIPPED), source)
+    if source.resolve() != SHIPPED.resolve():
+        values = _merged(values, read_yaml(source), source)
+    presets = _section(values, "presets", source)
+    if preset is not None:
+        if preset not in presets:
+            raise InputError(f"There is no preset {preset}. {suggestion(preset, presets)}")
+        values = _merged(values, _section(presets, preset, source), source)
+    del values["presets"]
+    for name in ("stimuli", "tasks"):
+        entries = _section(values, name, source)
+        values[name] = {key: _inherited(entries, key, source) for key, entry in entries.items() if entry is not None}
+    for recipe in values["stimuli"].values():
+        if isinstance(recipe.get("positions"), str):
+            recipe["positions"] = str((folder / recipe["positions"]).resolve())
+    if isinstance(readings := _section(values, "monitor", source)["photometer"], str):
+        values["monitor"]["photometer"] = read_readings(folder / readings)
+    return validated(Config, values | {"folder": folder}, source)
+
+
+def start_study(folder: Path, source: Path | None = None) -> Path:
+    """Copy a config, by default the shipped one, into a study folder."""
+    target = folder / "config.yaml"
+    if target.exists():
+        raise InputError(f"{target} exists already, and is never written over. Choose another folder.")
+    load_config(source or SHIPPED)
+    folder.mkdir(parents=True, exist_ok=True)
+    return shutil.copyfile(source or SHIPPED, target)
+
+
+def _section(values: dict[Any, Any], name: str, source: Path) -> dict[Any, Any]:
+    if not isinstance(values[name], dict):
+        raise InputError(f"{source}: {name} should hold indented lines of the form `name: value`.")
+    return values[name]
+
+
+def _merged(base: dict[Any, Any], changes: dict[Any, Any], source: Path, depth: int = 0) -> dict[Any, Any]:
+    """Sections merge key by key; a list or a single value replaces the old one."""
+    if depth > _MAX_DEPTH:
+        raise InputError(f"{source}: settings are nested more than {_MAX_DEPTH} deep.")
+    merged, seen = dict(base), set()
+    for given, value in changes.items():
+        key = folded(given)
+        key = int(key) if isinstance(key, str) and key.isdecimal() else key
+        if key in seen:
+            raise InputError(f"{source}: {key} is set twice in one section.")
+        seen.add(key)
+        old = base.get(key)
+        if isinstance(value, dict):
+            merged[key] = _merged(old if isinstance(old, dict) else {}, value, source, depth + 1)
+        elif value is not None or depth or not isinstance(old, dict):  # a bare heading changes nothing
+            merged[key] = value
+    return merged
+
+
+def _inherited(entries: dict[Any, Any], name: str, source: Path, heirs: tuple[str, ...] = ()) -> dict[Any, Any]:
+    entry = dict(_section(entries, name, source))
+    if (parent := folded(entry.pop("like", None))) is None:
+        return entry
+    if not isinstance(parent, str) or parent not in entries or parent in (*heirs, name):
+        raise InputError(f"{source}: {name} cannot be like {parent}. Name another entry of the same section.")
+    return _merged(_inherited(entries, parent, source, (*heirs, name)), entry, source, 1)
+
+
+def flattened(values: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings under dotted names."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat

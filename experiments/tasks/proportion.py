@@ -1,0 +1,116 @@
+"""Raidvee et al.: two kinds of element for 200 ms, and a key for the kind that there was more of."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, Field, model_validator
+
+from experiments.responses import KEYS, TwoKeys
+from experiments.settings import fill, template
+from experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
+from models.arrays import Floats
+from stimuli.elements import Array
+from stimuli.recipes import Attribute, ProportionRecipe, Recipe
+from stimuli.sets import StimulusSet
+from stimuli.settings import Code, DotCount, NonNegative, Positive, Settings, without_nulls
+
+Probability = Annotated[NonNegative, Field(le=1)]
+Key = Annotated[str, BeforeValidator(lambda key: str(key).strip().casefold())]
+
+
+class Observer(Settings):
+    model: Code[Literal["binomial", "gaussian"]]
+    lapse: Probability
+    betas: dict[Attribute, dict[DotCount, tuple[Annotated[Probability, Field(gt=0)], Probability]]]
+
+    def betas_at(self, attribute: str, total: float) -> Floats:
+        """Between the totals that are listed, and level beyond them."""
+        totals, pairs = zip(*sorted(self.betas[attribute].items()), strict=True)
+        return np.array([np.interp(total, totals, side) for side in zip(*pairs, strict=True)])
+
+    def p_a(self, betas: Floats, n_a: ArrayLike, n_b: ArrayLike) -> Floats:
+        """The models are imported here to keep start-up short."""
+        from models.binomial import BINOMIAL
+        from models.gaussian import GAUSSIAN
+
+        if self.model == "binomial":
+            return BINOMIAL.with_lapse().p_a([*betas, self.lapse], n_a, n_b)
+        variances = betas * (1 - betas) / betas[0] ** 2
+        return GAUSSIAN.with_lapse().p_a([betas[1] / betas[0], *variances, self.lapse], n_a, n_b)
+
+
+class Proportion(TaskSettings):
+    stimuli: Annotated[dict[Attribute, Code[str]], without_nulls, Field(min_length=1)]
+    totals: Annotated[list[DotCount], Field(min_length=1)]
+    mix_totals: bool
+    duration_ms: Positive
+    respond_ms: Positive
+    keys: tuple[Key, Key]
+    instructions: dict[Attribute, Annotated[str, template("a_key", "b_key")]]
+    observer: Observer
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if len(set(self.keys) & KEYS) < 2:
+            raise ValueError("keys must be two different letters, digits or arrows (left, right, up, down)")
+        if len(set(self.totals)) < len(self.totals):
+            raise ValueError("totals holds a number twice")
+        for attribute, text in self.instructions.items():
+            if "{a_key}" not in text or "{b_key}" not in text:
+                raise ValueError(f"instructions.{attribute} needs {{a_key}} and {{b_key}}, as the keys alternate")
+        return self
+
+    def conditions(self) -> list[Condition]:
+        totals: list[str | int] = ["mixed"] if self.mix_totals else [*self.totals]
+        return [{"attribute": attribute, "total": total} for attribute in self.stimuli for total in totals]
+
+    def set_name(self, condition: Condition) -> str:
+        return self.stimuli[str(condition["attribute"])]
+
+    def check_sets(self, recipes: Mapping[str, Recipe]) -> None:
+        for attribute, name in self.stimuli.items():
+            recipe = recipe_of_kind(recipes, name, "proportion")
+            if not isinstance(recipe, ProportionRecipe) or recipe.attribute != attribute:
+                raise ValueError(f"stimuli.{attribute} names {name}, which is a set of another attribute")
+            if missing := set(self.totals) - set(recipe.levels):
+                raise ValueError(f"totals holds {min(missing)}, but stimuli.{name}.levels does not")
+
+    def exposures_ms(self) -> list[float]:
+        return [self.duration_ms]
+
+    def totals_in(self, condition: Condition) -> list[int]:
+        return self.totals if self.mix_totals else [int(condition["total"])]
+
+    def true_betas(self, condition: Condition) -> Floats:
+        """The simulated observer's, which are the same throughout a session."""
+        return self.observer.betas_at(str(condition["attribute"]), float(np.mean(self.totals_in(condition))))
+
+    def describe(self, stimuli: StimulusSet, condition: Condition, swap_keys: bool, rng: np.random.Generator) -> Task:
+        attribute, totals = str(condition["attribute"]), self.totals_in(condition)
+        trials = []
+        for practice, arrays in ((True, stimuli.practice), (False, stimuli.main)):
+            own = [array for array in arrays if len(array) in totals]
+            trials += [Trial(own[index], self.duration_ms, practice) for index in rng.permutation(len(own))]
+        a_key, b_key = self.keys[::-1] if swap_keys else self.keys
+
+        @cache
+        def p_a(n_a: int, total: int) -> float:
+            return float(self.observer.p_a(self.true_betas(condition), n_a, total - n_a)[0])
+
+        def columns(array: Array) -> dict[str, str | int]:
+            return {"attribute": attribute, "n_a": array.n_a, "n_b": len(array) - array.n_a}
+
+        return Task(
+            trials,
+            fill(self.instructions[attribute], a_key=a_key.upper(), b_key=b_key.upper()),
+            TwoKeys(a_key, b_key, self.respond_ms / 1000),
+            columns,
+            signal=lambda array: array.n_a / len(array),
+            observer=lambda array, rng: "a" if rng.random() < p_a(array.n_a, len(array)) else "b",
+        )
+
+
+SETTINGS = Proportion
