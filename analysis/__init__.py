@@ -1,0 +1,1 @@
+"""Reading sessions, fitting the models, and writing figures and the report."""

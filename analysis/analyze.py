@@ -1,0 +1,95 @@
+"""A whole study in one call: read it, run every analysis that the data allow, and write the results."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.cache import Cache
+from analysis.feedback import compare_feedback
+from analysis.figures import draw_picture
+from analysis.grouping import analyse_groups
+from analysis.methods import write_methods
+from analysis.number import analyse_number
+from analysis.output import STATE, publish
+from analysis.proportion import analyse_proportions
+from analysis.quality import assess_quality
+from analysis.reading import TASKS
+from analysis.report import report_html, table_csv
+from analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
+from analysis.study import load_study
+from analysis.tidy import dictionary, tidy_table, with_features
+from experiments.config import Config
+from stimuli.tables import csv_text
+
+_CACHE = f"{STATE}/cache.json"
+
+
+@dataclass(frozen=True)
+class Results:
+    """`damaged` names each file that could not be read, with its cause. `computed` counts what was not cached."""
+
+    report: Path
+    estimates: pd.DataFrame
+    sections: list[Section]
+    source: str
+    damaged: list[str]
+    computed: int
+
+
+def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | None = None) -> Results:
+    """With no paths, every session of the study; with no `out`, into its data/results."""
+    out = Path(out or config.data("results"))
+    study = load_study([Path(path) for path in paths] or [config.data("sessions")], config.analysis)
+    cache = Cache(out / _CACHE)
+    trials = with_features(study, config.analysis, cache)
+    datasets = [
+        Dataset(task, condition, study.source, rows, study.arrays, config.analysis, cache)
+        for (task, condition), rows in trials.groupby(["task", "condition"])
+    ]
+    numbers = [analyse_number(data) for data in datasets if data.task in ("number", "number-feedback")]
+    sections = [
+        assess_quality(study),
+        *(analyse_groups(data) for data in datasets if data.task == "groups"),
+        *(result.section for result in numbers),
+        *compare_feedback(numbers),
+        *(analyse_proportions(data) for data in datasets if data.task == "proportion"),
+    ]
+    for task in sorted(set(trials.task) - set(TASKS)):
+        sections[0].findings.append(
+            f"No analysis is known for the task {task}; its trials are in tables/all-trials.csv."
+        )
+    _make_names_unique(sections)
+    plots = [item for section in sections for item in section.items if isinstance(item, Plot)]
+    jobs = [(plot.draw, plot.arguments, plot.size_in, study.source) for plot in plots]
+    pictures = dict(zip((plot.name for plot in plots), cache.run(draw_picture, jobs, "Drawing figures"), strict=True))
+    estimates, tidy = [row for section in sections for row in section.estimates], tidy_table(trials)
+    texts = {
+        "estimates.csv": csv_text([ESTIMATE_COLUMNS, *estimates]),
+        "report.html": report_html(
+            sections, pictures, write_methods(study, config.analysis), study.source, study.damaged
+        ),
+        "tables/all-trials.csv": csv_text([tidy.columns, *zip(*(tidy[name].tolist() for name in tidy), strict=True)]),
+        "tables/dictionary.csv": table_csv(dictionary(list(tidy.columns)), "real"),
+        _CACHE: cache.text(),
+    }
+    for table in (item for section in sections for item in section.items if isinstance(item, Table)):
+        texts[f"tables/{table.name}.csv"] = table_csv(table.records, study.source)
+    files = {name: text.encode() for name, text in texts.items()}
+    for name, picture in pictures.items():
+        files |= {f"figures/{name}.png": picture.png, f"figures/{name}.svg": picture.svg}
+    publish(out, files)
+    frame = pd.DataFrame(estimates, columns=ESTIMATE_COLUMNS)
+    return Results(out / "report.html", frame, sections, study.source, study.damaged, cache.computed)
+
+
+def _make_names_unique(sections: list[Section]) -> None:
+    """Conditions that differ only in characters that a file name cannot hold get a number."""
+    seen: Counter[tuple[type, str]] = Counter()
+    for section in sections:
+        for index, item in enumerate(section.items):
+            seen[type(item), item.name] += 1
+            if (count := seen[type(item), item.name]) > 1:
+                section.items[index] = replace(item, name=f"{item.name}_{count}")

@@ -1,0 +1,58 @@
+"""Remembering each fit and figure under its inputs, so that a new participant redoes only what they change."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import GenericAlias
+from typing import Any, TypeVar, get_type_hints
+
+import joblib
+from pydantic import ConfigDict, TypeAdapter
+
+from experiments.records import software_versions
+from stimuli.workers import run_all
+
+Result = TypeVar("Result")
+
+
+class Cache:
+    """Results are kept as JSON, not pickled: opening a colleague's results must not run their code."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._old: dict[str, str] = {}
+        self._used: dict[str, str] = {}
+        self.computed = 0
+        if path:
+            with suppress(OSError, ValueError):  # a missing or damaged cache only costs time
+                self._old = dict(json.loads(path.read_bytes()))
+
+    def run(self, function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Result]:
+        """`function(*job)` for each job. Its return type must be plain data."""
+        adapter = _adapter(function)
+        keys = [joblib.hash((_code_version(), function.__module__, function.__name__, job)) for job in jobs]
+        self._used |= {key: self._old[key] for key in keys if key in self._old}
+        missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._used}
+        for key, result in zip(missing, run_all(function, list(missing.values()), label), strict=True):
+            self._used[key] = adapter.dump_json([result]).decode()
+        self.computed += len(missing)
+        return [adapter.validate_json(self._used[key])[0] for key in keys]
+
+    def text(self) -> str:
+        """Only what this run used, so that nothing of a removed participant stays behind."""
+        return json.dumps(self._used)
+
+
+@cache
+def _adapter(function: Callable[..., Any]) -> TypeAdapter[list[Any]]:
+    config = ConfigDict(ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64")
+    return TypeAdapter(GenericAlias(list, get_type_hints(function)["return"]), config=config)
+
+
+@cache
+def _code_version() -> str:
+    root = Path(__file__).parent.parent
+    sources = sorted(path for package in ("models", "stimuli", "analysis") for path in (root / package).glob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + repr(software_versions()).encode()).hexdigest()

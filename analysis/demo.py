@@ -1,0 +1,59 @@
+"""The whole product on simulated observers, checked against the parameters that they were given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from analysis.analyze import Results, analyze
+from analysis.reading import POOLED
+from experiments.config import Config
+from experiments.enrolment import condition_label, stored_sessions
+from experiments.simulate import simulate
+from experiments.tasks.estimation import Estimation
+from experiments.tasks.proportion import Proportion
+from models.intervals import Interval
+
+_OBSERVERS = {"groups": 6, "number": 8, "number-feedback": 8, "proportion": 2}
+
+
+@dataclass(frozen=True)
+class Recovered:
+    what: str
+    given: float
+    found: Interval
+
+
+def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
+    """Everything goes under `out`. Observers from an earlier demo there are used again."""
+    config = config.model_copy(update={"folder": out})
+    sessions = config.data("sessions")
+    for task, count in _OBSERVERS.items():
+        present = {record.participant for record in stored_sessions(sessions, task, "simulated").values()}
+        if task in config.tasks and len(present) < count:
+            simulate(config, task, count - len(present), sessions)
+    results = analyze(config, out=out)
+    pooled = results.estimates[(results.estimates.participant == POOLED) & (results.estimates.method == "default")]
+    recovered = []
+    for task, detail, model, parameter, given in _given(config):
+        rows = pooled[(pooled.task == task) & (pooled.model == model) & (pooled.parameter == parameter)]
+        for row in rows[rows.condition.str.endswith(detail)].itertuples():
+            recovered.append(
+                Recovered(
+                    " ".join(filter(None, (task, detail, parameter))), given, Interval(row.estimate, row.low, row.high)
+                )
+            )
+    return results, recovered
+
+
+def _given(config: Config) -> list[tuple[str, str, str, str, float]]:
+    given = []
+    for name, task in config.tasks.items():
+        if isinstance(task, Proportion):
+            for condition in task.conditions():
+                for parameter, beta in zip(("beta_a", "beta_b"), task.true_betas(condition), strict=True):
+                    given.append((name, condition_label(condition), "binomial", parameter, float(beta)))
+        elif isinstance(task, Estimation) and task.asks == "groups":
+            given.append((name, "", "window", "window_deg", task.observer.window_deg))
+        elif isinstance(task, Estimation):
+            given += [(name, "", "power_law", key, getattr(task.observer, key)) for key in ("alpha", "beta", "cv")]
+            given.append((name, "", "clustering", "effect", task.observer.effect))
+    return given

@@ -1,0 +1,91 @@
+"""The look that all figures share, and turning a plot into files."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from models.intervals import Interval
+from models.regression import line
+
+# From Okabe and Ito's palette, which stays distinct in all common kinds of colour blindness.
+BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#8c8c8c"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY)
+_STYLE: dict[Any, Any] = {
+    "font.size": 8.5,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "lines.markersize": 4,
+    "lines.linewidth": 1.2,
+    "text.parse_math": False,  # a participant's name is text, dollar signs and all
+    "svg.fonttype": "none",
+    "svg.hashsalt": "dotlab",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    svg: bytes
+
+
+def draw_picture(
+    draw: Callable[..., None], arguments: tuple[Any, ...], size_in: tuple[float, float], source: str
+) -> Picture:
+    png, svg = io.BytesIO(), io.BytesIO()
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=size_in, dpi=200, layout="constrained")
+        draw(figure, *arguments)
+        if source != "real":
+            figure.suptitle(f"{source.upper()} DATA", x=0.995, ha="right", color=ORANGE, size=8, weight="bold")
+        # Laid out once, where each save would otherwise draw everything twice.
+        figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+        figure.set_layout_engine(None)
+        figure.savefig(png, format="png", pil_kwargs={"compress_level": 4})
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return Picture(png.getvalue(), svg.getvalue())
+
+
+def with_intervals(axes: Axes, x: ArrayLike, values: Sequence[Interval], colour: str = BLUE, **style: Any) -> None:
+    axes.vlines(x, [value.low for value in values], [value.high for value in values], colour, linewidth=1)
+    axes.plot(x, [value.estimate for value in values], **({"marker": "o", "linestyle": "", "color": colour} | style))
+
+
+def scatter_with_line(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> None:
+    axes.plot(x, y, "o", color=colour, markeredgewidth=0, rasterized=np.size(x) > 2000, **style)
+    ends = np.array([np.min(x), np.max(x)])
+    axes.plot(ends, np.polyval(line(x, y), ends), color=colour)
+
+
+def equality(axes: Axes) -> None:
+    start = max(axes.get_xlim()[0], axes.get_ylim()[0])
+    axes.axline((start, start), slope=1, color="black", linewidth=0.7, linestyle=":")
+
+
+def by_participant(axes: Axes, names: list[str], values: Sequence[Interval], label: str) -> None:
+    with_intervals(axes, range(len(names)), values)
+    axes.set(xlabel="Participant", ylabel=label)
+    step = -(-len(names) // 25)
+    axes.set_xticks(range(0, len(names), step), [name[:12] for name in names[::step]], rotation=90)
+
+
+def model_errors(figure: Figure, labels: list[str], values: list[Interval], label: str) -> None:
+    bars(figure.add_subplot(xlabel=label), labels, values)
+
+
+def bars(axes: Axes, labels: list[str], values: list[Interval]) -> None:
+    colours = [GREY if "ceiling" in label else SKY for label in labels]
+    axes.barh(labels, np.nan_to_num([value.estimate for value in values]), 0.6, color=colours)
+    axes.hlines(labels, [value.low for value in values], [value.high for value in values], "black")
+    axes.invert_yaxis()

@@ -1,0 +1,44 @@
+"""Every model's value for each array in a file of dots."""
+
+from pathlib import Path
+
+import numpy as np
+
+from experiments.settings import AnalysisSettings
+from models import code
+from stimuli.elements import Array, read_arrays
+from stimuli.features import Features, measure
+from stimuli.workers import run_all
+
+
+def measure_file(
+    path: Path | str,
+    settings: AnalysisSettings,
+    threshold: float | None = None,
+    count_factor: float | None = None,
+    power_law: tuple[float, float] | None = None,
+) -> list[dict[str, str | float]]:
+    """A record for each array. The models that need a fitted parameter are added when it is given."""
+    arrays = list(read_arrays(path).values())
+    measured = run_all(_measure, [(array, settings, threshold) for array in arrays], "Measuring arrays")
+    records: list[dict[str, str | float]] = []
+    for array, features in zip(arrays, measured, strict=True):
+        records.append({"array": array.name, **features})
+        if count_factor is not None:
+            from models.group_counts import count_only
+
+            records[-1]["count_only_groups"] = int(count_only(len(array), count_factor))
+        if power_law is not None:
+            from models.power_law import PowerLaw
+
+            records[-1]["power_law_estimate"] = float(PowerLaw(*power_law, cv=np.nan).mean(len(array)))
+    return records
+
+
+def _measure(array: Array, settings: AnalysisSettings, threshold: float | None) -> Features:
+    merges = code.merges(array.xy)
+    features = measure(array, settings.window_deg, settings.occupancy_radius_deg)
+    features["code_groups"] = int(merges.count(code.ORIGINAL_THRESHOLD))
+    if threshold is not None:
+        features["code_fitted_groups"] = int(merges.count(threshold))
+    return features

@@ -1,0 +1,198 @@
+"""One trials.csv, with its dots and session record if it has them, as a checked table."""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from experiments.records import SessionRecord, read_record
+from stimuli.elements import Array, read_arrays
+from stimuli.errors import InputError
+from stimuli.files import check_size
+from stimuli.recipes import ATTRIBUTES
+from stimuli.settings import MAX_DOTS
+from stimuli.tables import MAX_MB, MISSING, Table, column_key, read_table
+
+POOLED, GROUP = "(pooled)", "(group)"
+ESTIMATION_TASKS = ("groups", "number", "number-feedback")
+TASKS = (*ESTIMATION_TASKS, "proportion")
+_EXPECTED = ("task", "participant", "array", "n_dots", "response", "attribute", "n_a", "n_b")
+_NUMBERS = ("rt_s", "duration_measured_ms", "frames_dropped")
+_YES_NO = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+_WHY_INVALID = {"mistimed": "badly timed", "unanswered": "no answer in time", "interrupted": "interrupted"}
+COLUMNS = (
+    "task", "participant", "condition", "source", "line", "array", "array_key", "n_dots", "attribute", "n_a", "n_b",
+    "response", "choice", "duration_ms", *_NUMBERS, "excluded",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """A dots.csv. An array's key comes from what it holds, so equal names in other files cannot confuse it."""
+
+    arrays: dict[str, Array]
+    keys: dict[str, str]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256("".join(sorted(self.keys.values())).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True, eq=False)
+class TrialFile:
+    """In `trials`, `choice` is 1 for A and 0 for B, and `excluded` is a reason or empty."""
+
+    path: Path
+    trials: pd.DataFrame
+    record: SessionRecord | None
+    dots: Dots | None
+
+
+def read_trial_file(path: Path, known_dots: dict[bytes, Dots]) -> TrialFile:
+    """`known_dots` saves reading the same dots.csv for every participant."""
+    is_session = path.name == "trials.csv" and path.with_name("session.json").exists()
+    record = read_record(path.parent) if is_session else None
+    table = read_table(path, _EXPECTED, torn_end=is_session)
+    dots_path, dots = path.with_name("dots.csv"), None
+    if "array" in table and (record or dots_path.exists()):
+        check_size(dots_path, MAX_MB)
+        digest = hashlib.sha256(dots_path.read_bytes()).digest()
+        if digest not in known_dots:
+            arrays = read_arrays(dots_path)
+            known_dots[digest] = Dots(arrays, {name: _key(array) for name, array in arrays.items()})
+        dots = known_dots[digest]
+    trials = trials_of(table, record, dots)
+    if record and record.status == "complete":
+        main = trials.array_key[trials.excluded != "practice"].nunique()
+        if main < record.trials_planned:
+            raise InputError(
+                f"{path}: only {main} of the session's {record.trials_planned} trials are left. Restore it."
+            )
+    return TrialFile(path, trials, record, dots)
+
+
+def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> pd.DataFrame:
+    if not len(table) and not record:
+        raise InputError(f"{table.path}: the table has no trials.")
+    tasks = table.codes("task", {name: name for name in ([record.task] if record else TASKS)})
+    columns = {
+        "task": tasks,
+        # A spreadsheet turns 007 into 7, so a session's own record is believed.
+        "participant": [record.participant] * len(table) if record else _participants(table),
+        "condition": _one_spelling(table, "condition", table.text("condition", optional=True)),
+        "source": [record.source] * len(table) if record else _sources(table),
+        "line": table.lines,
+        "duration_ms": table.numbers(
+            "duration_ms" if "duration_ms" in table else "duration_asked_ms", optional=True, low=0
+        ),
+        **{name: table.numbers(name, optional=True) for name in _NUMBERS},
+    }
+    table.text("response", optional="response" in table)
+    chooses = np.array(tasks) == "proportion" if not record else np.full(len(table), "n_a" in table)
+    for rows, read in ((~chooses, _estimates), (chooses, _choices)):
+        for name, values in read(table.where(rows), record).items() if rows.any() else ():
+            columns.setdefault(name, np.full(len(table), "" if name == "attribute" else np.nan, dtype=object))[rows] = (
+                values
+            )
+    trials = pd.DataFrame(columns).reindex(columns=COLUMNS).fillna({"attribute": ""})
+    trials = trials.astype(dict.fromkeys(("n_dots", "n_a", "n_b", "response", "choice"), float) | {"attribute": object})
+    trials["array"], trials["array_key"] = _arrays(table, trials.n_dots.tolist(), dots)
+    trials["excluded"] = _reasons(table, (trials.response.isna() & trials.choice.isna()).tolist())
+    return trials
+
+
+def _estimates(table: Table, record: SessionRecord | None) -> dict[str, Sequence[object]]:
+    # Beyond a session's line, a response is what a spreadsheet made of its decimal point.
+    highest = record.settings.get("task.line", [0, np.inf])[1] if record else 1e12
+    return {
+        "n_dots": table.numbers("n_dots", whole=True, low=1, high=MAX_DOTS).tolist(),
+        "response": table.numbers("response", optional=True, low=0, high=highest).tolist(),
+    }
+
+
+def _choices(table: Table, record: SessionRecord | None) -> dict[str, Sequence[object]]:
+    n_a, n_b = (table.numbers(name, whole=True, low=0, high=MAX_DOTS) for name in ("n_a", "n_b"))
+    for row in np.flatnonzero((n_a + n_b < 1) | (n_a + n_b > MAX_DOTS)):
+        table.fail(row, f"n_a and n_b must add up to between 1 and {MAX_DOTS:,}.")
+    attributes = table.convert("attribute", lambda cell: ATTRIBUTES.get(cell.casefold(), cell.casefold()))
+    return {
+        "attribute": attributes,
+        "n_a": n_a.tolist(),
+        "n_b": n_b.tolist(),
+        "n_dots": (n_a + n_b).tolist(),
+        "choice": table.codes("response", {"a": 1.0, "b": 0.0} | dict.fromkeys(MISSING, np.nan), optional=True),
+    }
+
+
+def _participants(table: Table) -> Sequence[str]:
+    names = table.text("participant")
+    for reserved in {POOLED, GROUP} & set(names):
+        table.fail(names.index(reserved), f"the participant name {reserved} is kept for the results. Use another.")
+    return _one_spelling(table, "participant", names)
+
+
+def _one_spelling(table: Table, column: str, cells: Sequence[str]) -> Sequence[str]:
+    spelling: dict[str, str] = {}
+    for cell in dict.fromkeys(cells):
+        if (other := spelling.setdefault(column_key(cell), cell)) != cell:
+            table.fail(cells.index(cell), f"is {column} {cell} the same as {other}? Spell them alike, or rename one.")
+    return cells
+
+
+def _sources(table: Table) -> list[str]:
+    """Other labs may use this column for something else, so only our two marks mean anything."""
+    marks = {"pilot", "simulated"}
+    return table.convert("source", lambda cell: cell.casefold() if cell.casefold() in marks else "real", optional=True)
+
+
+def _arrays(table: Table, n_dots: list[float], dots: Dots | None) -> tuple[Sequence[str], list[str]]:
+    """Each trial's array name and key. Without positions, a key is only the name."""
+    names = table.text("array", optional=True)
+    if dots:
+        loose = _loose_names(dots.arrays)
+
+        def resolve(cell: str) -> str:
+            if cell and cell not in dots.arrays and loose.get(_loose(cell)) is None:
+                raise ValueError("which is not in dots.csv.")
+            return cell if not cell or cell in dots.arrays else str(loose[_loose(cell)])
+
+        names = table.convert("array", resolve, optional=True)
+    sizes = {name: len(array) for name, array in dots.arrays.items()} if dots else {}
+    for row, (name, n) in enumerate(zip(names, n_dots, strict=True)):
+        if name and sizes.setdefault(name, int(n)) != n:
+            table.fail(row, f"array {name} has {n:g} dots here but {sizes[name]} {'in dots.csv' if dots else 'above'}.")
+    if dots:
+        return names, [dots.keys.get(name, "") for name in names]
+    return names, [name and f"{name.casefold()} of {sizes[name]}" for name in names]
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"^0+(?=\d+$)", "", name.casefold())
+
+
+def _loose_names(names: Collection[str]) -> dict[str, str | None]:
+    """Names as a spreadsheet leaves them, with None where that makes two alike."""
+    loose: dict[str, str | None] = {}
+    for name in names:
+        loose[_loose(name)] = None if _loose(name) in loose else name
+    return loose
+
+
+def _key(array: Array) -> str:
+    order = np.lexsort(array.xy.T)
+    values = np.nan_to_num(array.values[order]).round(6) + 0.0
+    return hashlib.sha256(values.tobytes() + " ".join(array.kind[order]).encode()).hexdigest()[:16]
+
+
+def _reasons(table: Table, unanswered: list[bool]) -> list[str]:
+    valid = table.codes("valid", _YES_NO | {"": True}, optional=True)
+    phases, outcomes = (table.convert(name, str.casefold, optional=True) for name in ("phase", "outcome"))
+    reasons = []
+    for is_valid, phase, outcome, no_answer in zip(valid, phases, outcomes, unanswered, strict=True):
+        invalid = _WHY_INVALID.get(outcome, "" if is_valid else "marked invalid")
+        reasons.append("practice" if phase in ("practice", "training") else invalid or "no response" * no_answer)
+    return reasons
