@@ -62,9 +62,9 @@ def demo(
     from analysis.demo import run_demo
 
     results, recovered = run_demo(_load(config), out)
-    print(f"{'Simulated observers':36}  given  recovered")
+    print(f"{'Simulated observers':36}  given  recovered [95% interval]")
     for one in recovered:
-        print(f"{one.what:36} {one.given:6.2f} {one.found:6.2f}")
+        print(f"{one.what:36} {one.given: 6.2f}  {one.found: .2f}")
     print(f"Report: {results.report}")
 
 

@@ -19,10 +19,11 @@ from analysis.quality import assess_quality
 from analysis.reading import TASKS
 from analysis.report import report_html, table_csv
 from analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
-from analysis.study import load_study
+from analysis.study import find_trial_files, load_study
 from analysis.tidy import dictionary, tidy_table, with_features
 from experiments.config import Config
 from stimuli.tables import csv_text
+from stimuli.workers import warm_up
 
 _CACHE = f"{STATE}/cache.json"
 
@@ -42,7 +43,9 @@ class Results:
 def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | None = None) -> Results:
     """With no paths, every session of the study; with no `out`, into its data/results."""
     out = Path(out or config.data("results"))
-    study = load_study([Path(path) for path in paths] or [config.data("sessions")], config.analysis)
+    found = find_trial_files([Path(path) for path in paths] or [config.data("sessions")])
+    warm_up(__name__)
+    study = load_study(found, config.analysis)
     cache = Cache(out / _CACHE)
     trials = with_features(study, config.analysis, cache)
     datasets = [

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.analyze import Results, analyze
-from analysis.reading import POOLED
+from analysis.reading import ESTIMATION_TASKS, POOLED
 from experiments.config import Config
 from experiments.enrolment import condition_label, stored_sessions
 from experiments.simulate import simulate
 from experiments.tasks.estimation import Estimation
 from experiments.tasks.proportion import Proportion
 from models.intervals import Interval
+from stimuli.workers import in_background
 
 _OBSERVERS = {"groups": 6, "number": 8, "number-feedback": 8, "proportion": 2}
 
@@ -24,12 +25,11 @@ class Recovered:
 
 def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
     """Everything goes under `out`. Observers from an earlier demo there are used again."""
-    config = config.model_copy(update={"folder": out})
-    sessions = config.data("sessions")
-    for task, count in _OBSERVERS.items():
-        present = {record.participant for record in stored_sessions(sessions, task, "simulated").values()}
-        if task in config.tasks and len(present) < count:
-            simulate(config, task, count - len(present), sessions)
+    config = config.model_copy(update={"folder": out.resolve()})
+    slowest = in_background(_fill, config, "proportion")
+    for task in ESTIMATION_TASKS:
+        _fill(config, task)
+    slowest.result()
     results = analyze(config, out=out)
     pooled = results.estimates[(results.estimates.participant == POOLED) & (results.estimates.method == "default")]
     recovered = []
@@ -42,6 +42,13 @@ def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
                 )
             )
     return results, recovered
+
+
+def _fill(config: Config, task: str) -> None:
+    sessions = config.data("sessions")
+    present = {record.participant for record in stored_sessions(sessions, task, "simulated").values()}
+    if task in config.tasks and len(present) < _OBSERVERS[task]:
+        simulate(config, task, _OBSERVERS[task] - len(present), sessions)
 
 
 def _given(config: Config) -> list[tuple[str, str, str, str, float]]:

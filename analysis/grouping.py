@@ -62,7 +62,7 @@ def _windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
     known = [window.estimate for window in own if np.isfinite(window.estimate)]
     spread = f" Their own windows run from {min(known):.2f}° to {max(known):.2f}°." if len(known) > 1 else ""
     section.findings.append(
-        f"The grouping window is {pooled:.2f} degrees, from {counted(len(own), 'participant')} and "
+        f"The grouping window is {pooled:.2f°}, from {counted(len(own), 'participant')} and "
         f"{counted(len(fits.curves), 'array')}.{spread} The paper found {published.WINDOW_DEG}°. {SMALLER_WINDOWS}"
     )
     if unproven := sum(not curve.is_exact(pooled.estimate) for curve in fits.curves):
@@ -109,10 +109,10 @@ def _held_out(section: Section, data: Dataset, fits: GroupingFits) -> None:
     if "window" in errors:
         gain = mean(errors["window"] - errors["count_only"])
         verdict = "cannot be told from" if not gain.excludes(0) else "beats" if gain.estimate < 0 else "loses to"
-        listing = ", ".join(f"{label} {value.estimate:.2f}" for label, value in zip(labels, means, strict=True))
+        listing = "; ".join(f"{label} {value.estimate:.2f}" for label, value in zip(labels, means, strict=True))
         section.findings.append(
             f"On held-out arrays the window model {verdict} a model that sees only the number of dots: its error "
-            f"differs by {gain:.2f} groups. Mean absolute errors: {listing}."
+            f"differs by {gain:+.2f} groups. Mean absolute errors: {listing}."
         )
 
 
@@ -153,7 +153,7 @@ def _durations(section: Section, data: Dataset, fits: GroupingFits) -> None:
     section.estimate(GROUP, "window_by_duration", "default", {"change_deg": change, "p_value": p_value})
     section.findings.append(
         f"{'The window changes' if p_value < 0.05 else 'There is no evidence that the window changes'} with duration "
-        f"(permutation {p_text(p_value)}). From {min(pooled):g} to {max(pooled):g} ms it moves by {change:.2f} degrees. "
+        f"(permutation {p_text(p_value)}). From {min(pooled):g} to {max(pooled):g} ms it moves by {change:+.2f°}. "
         "The paper found no change."
     )
 

@@ -113,7 +113,7 @@ def _clustering(section: Section, data: Dataset, trials: Estimates, fits: dict[s
     section.findings.append(
         f"Among arrays of equal number, {verdict}. The slope of log response on log clustering index is "
         f"{effect.slope:.3f}, permutation {p_text(effect.p_value)}, from {counted(len(data.people), 'participant')}. "
-        f"Doubling the index changes an estimate by {change:+.1f} percent."
+        f"Doubling the index changes an estimate by {change:+.1f%}."
     )
     if unproven := int((~data.per_array.exact.astype(bool)).sum()):
         section.notes.append(
@@ -154,10 +154,13 @@ def _held_out(section: Section, data: Dataset, areas_deg2: Floats) -> None:
     # Number may bend the curve in any model, so that no rival wins merely by standing in for that bend.
     curve = [np.log(n), np.log(n) ** 2]
     log_index = centred(np.log(data.per_array.clustering_index.to_numpy(float)), n.astype(int))
+    # A radius at which hardly any discs overlap would be fitted to a handful of arrays.
+    log_areas = [centred(np.log(area), n.astype(int)) for area in areas_deg2.T[::5]]
+    log_areas = [area for area in log_areas if np.mean(np.abs(area) > 1e-9) > 0.5] or log_areas[-1:]
     candidates = {
         "count_only": [np.column_stack(curve)],
         "clustering": [np.column_stack([*curve, log_index])],
-        "occupancy": [np.column_stack([*curve, centred(np.log(area), n.astype(int))]) for area in areas_deg2.T[::5]],
+        "occupancy": [np.column_stack([*curve, area]) for area in log_areas],
     }
     fold = deal_folds(n, data.settings.folds, data.rng("folds"))
     predictions = {model: held_out_regression(own, data.array, y, fold) for model, own in candidates.items()}

@@ -107,7 +107,8 @@ def _trial_predictions(section: Section, data: Dataset, trials: Estimates, bins:
     records = [{"predictor": label, "r": r, "published_r": theirs} for _, _, label, r, theirs in rows]
     section.table(
         "fig9c-correlations",
-        "Correlations with single responses, beside those of Exp. 2. All include the effect of number.",
+        "Correlations with single responses, beside those of Exp. 2. All include the effect of number. The one draw adds "
+        "noise to the clustering model alone, which tilts the partial correlations against it.",
         records,
     )
     caption = "Fig. 9c. One seeded draw from each trial's predicted Gaussian, against the response."

@@ -102,13 +102,14 @@ def _group_summary(section: Section, own: list[Cell]) -> None:
             }
         )
         sentences.setdefault(cell.attribute, []).append(
-            f"{means['beta_a']:.2f} {f'of {cell.total}' if cell.total else 'with mixed totals'}"
-            + (f", published {theirs['published_a']:.2f}" if theirs else "")
+            f"{means['beta_a']:.2f} {f'among {cell.total}' if cell.total else 'with mixed totals'}"
+            + (f" (published {theirs['published_a']:.2f})" if theirs else "")
         )
     people = counted(len({cell.participant for cell in own}), "participant")
     for attribute, parts in sentences.items():
         section.findings.append(
-            f"By {attribute}, the chance β of noticing an A element is {'; '.join(parts)} (mean of {people})."
+            f"By {attribute}, the chance β of noticing an A element is {'; '.join(parts)}"
+            f". These are means of {people}."
         )
     caption = "β averaged over participants, with 95% intervals, beside the paper's pooled least-squares values."
     section.table("beta-by-total", caption, records)

@@ -7,8 +7,10 @@ import pandas as pd
 
 from analysis.reading import POOLED
 from analysis.section import Dataset, stream
-from models.binomial import BINOMIAL, SYMMETRIC_BINOMIAL
-from models.choice_fit import ChoiceFit, Choices, fit_least_squares, fit_likelihood, profile_interval
+from models.arrays import Floats
+from models.binomial import BETA_HIGH, BINOMIAL, SYMMETRIC_BINOMIAL
+from models.choice import ChoiceModel
+from models.choice_fit import PROFILE_DROP, ChoiceFit, Choices, fit_least_squares, fit_likelihood, profile_interval, refit
 from models.comparison import Comparison, compare, compare_as_published
 from models.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
 from models.intervals import Interval
@@ -122,17 +124,27 @@ def _both_principles(choices: Choices, rng: np.random.Generator) -> dict[str, Ch
     fits = {}
     for model in (NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL):
         fit, full = fit_likelihood(model, choices, 0, rng), model.with_lapse()
-        found = {
-            name: profile_interval(full, choices, fit.values, i, points=5) for i, name in enumerate(model.parameters)
-        }
-        no_noise, all_noticed = (
-            found["sigma"].low < 0.05,
-            max(one.high for name, one in found.items() if name != "sigma") > 0.99,
-        )
-        if no_noise and all_noticed:
-            fit, found = replace(fit, at_bound=()), dict.fromkeys(found, Interval(np.nan))
-        fits[model.name] = replace(fit, parameters=found)
+        if _reaches_both_pure_models(full, choices, fit.values):
+            fits[model.name] = replace(fit, at_bound=(), parameters=dict.fromkeys(model.parameters, Interval(np.nan)))
+            continue
+        found = {name: profile_interval(full, choices, fit.values, i, 6) for i, name in enumerate(model.parameters)}
+        fits[model.name] = replace(fit, parameters=fit.parameters | found)
     return fits
+
+
+def _reaches_both_pure_models(model: ChoiceModel, choices: Choices, values: Floats) -> bool:
+    """Whether a fit with no noise, and one that notices every element of a kind, are both within the limit."""
+
+    def loss(fixed: int, start: Floats) -> float:
+        return refit(model, choices, choices.share_a, start, likelihood=True, fixed=fixed)[1][0]
+
+    betas, (sigma, lapse) = values[:-2], values[-2:]
+    # Both ends start where they keep the fitted ratio of signal to noise.
+    beta, noisiness = betas.max(), (1 + sigma**2) / betas.max()
+    no_noise = np.r_[betas / beta / noisiness, model.low[-2], lapse]
+    all_noticed = np.r_[betas / beta * BETA_HIGH, np.sqrt(noisiness - 1), lapse]
+    ends = loss(len(betas), no_noise), loss(int(betas.argmax()), all_noticed)
+    return max(ends) <= loss(len(betas), values) + PROFILE_DROP
 
 
 def reported(fit: ChoiceFit, total: int) -> dict[str, Interval]:

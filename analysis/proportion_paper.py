@@ -87,7 +87,7 @@ def _table_2(section: Section, cells: list[Cell]) -> None:
     section.estimate(GROUP, "comparison", "paper", values)
     section.findings.append(
         f"The paper's AICc favours the {'binomial' if advantage > 0 else 'Gaussian'} model by {abs(advantage):.1f} on average "
-        f"(published: binomial, by {published.AICC_ADVANTAGE}). On data simulated from the Gaussian model, it picks that "
+        f"(published: binomial, by {published.AICC_ADVANTAGE}, with less than the stated penalty for orientation). On data simulated from the Gaussian model, it picks that "
         f"model in {recovery:.0%} of runs{', so it is no evidence either way' * bool(recovery < 0.5 and advantage > 0)}."
     )
 

@@ -184,8 +184,9 @@ def _loose_names(names: Collection[str]) -> dict[str, str | None]:
 
 def _key(array: Array) -> str:
     order = np.lexsort(array.xy.T)
-    values = np.nan_to_num(array.values[order]).round(6) + 0.0
-    return hashlib.sha256(values.tobytes() + " ".join(array.kind[order]).encode()).hexdigest()[:16]
+    values = array.values[order].round(6) + 0.0  # which turns -0 into 0
+    values[np.isnan(values)] = -1
+    return hashlib.sha256(values.tobytes() + " ".join(array.kind[order].tolist()).encode()).hexdigest()[:16]
 
 
 def _reasons(table: Table, unanswered: list[bool]) -> list[str]:

@@ -2,6 +2,8 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -48,27 +50,29 @@ def table_csv(records: Sequence[Mapping[str, Any]], source: str) -> str:
     return records_text(flat)
 
 
-def cell_text(value: Any) -> str:
+def cell_text(value: Any, decimals: int | None, column: str) -> str:
     if isinstance(value, Interval):
-        bounds = "" if np.isnan(value.low) else f" [{cell_text(value.low)}, {cell_text(value.high)}]"
-        return cell_text(value.estimate) + bounds
+        estimate, low, high = (cell_text(part, decimals, column) for part in astuple(value))
+        return f"{estimate} [{low}, {high}]" if low else estimate
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if not isinstance(value, float):
         return "" if value is None else str(value)
-    if np.isnan(value):
-        return ""
-    if abs(value) >= 1e5:
-        return f"{value:.1e}"
-    return f"{value:.{0 if value.is_integer() else 3 if abs(value) < 1 else 2 if abs(value) < 100 else 1}f}"
+    if column.endswith("p_value") and value < 0.001:
+        return "< 0.001"
+    return "" if np.isnan(value) else f"{value:.1e}" if abs(value) >= 1e5 else f"{value:z.{decimals or 0}f}"
 
 
-def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, bool]:
-    """Each column that is not empty, and whether it holds numbers."""
-    shown = records[:_MAX_ROWS_SHOWN]
-    names = dict.fromkeys(name for record in shown for name in record)
-    return {
-        name: not any(isinstance(record.get(name), str) for record in shown)
-        for name in names
-        if any(cell_text(record.get(name)) for record in shown)
-    }
+def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, int | None]:
+    """Each column that is not empty, with its decimals, or None if it holds text."""
+    columns: dict[str, int | None] = {}
+    for name in dict.fromkeys(name for record in records[:_MAX_ROWS_SHOWN] for name in record):
+        values = [getattr(record.get(name), "estimate", record.get(name)) for record in records[:_MAX_ROWS_SHOWN]]
+        values = [value for value in values if cell_text(value, 0, name)]
+        if any(isinstance(value, str) for value in values):
+            columns[name] = None
+        elif values:
+            typical, counts = np.median(np.abs(values)), all(isinstance(value, Integral) for value in values)
+            whole = counts or (typical > 1 and all(float(value).is_integer() for value in values) and len(values) > 3)
+            columns[name] = 0 if whole else 3 if typical <= 1 else 2 if typical < 100 else 1
+    return columns

@@ -56,8 +56,7 @@ def find_trial_files(paths: list[Path]) -> list[Path]:
     return sorted({path.resolve(): path for path in found}.values())
 
 
-def load_study(paths: list[Path], settings: AnalysisSettings) -> Study:
-    found = find_trial_files(paths)
+def load_study(found: list[Path], settings: AnalysisSettings) -> Study:
     root = Path(os.path.commonpath([path.resolve().parent.parent for path in found]))
     files, damaged, rows = {}, [], 0
     known_dots: dict[bytes, Dots] = {}

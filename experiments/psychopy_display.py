@@ -148,8 +148,8 @@ class PsychoPyDisplay:
     def _clicked(self, x: int, y: int, button: int, modifiers: int) -> bool:
         if button == mouse.LEFT:
             width, height = self.window.winHandle.get_size()
-            # pyglet counts x from 0 and y from 1; a click is placed at the middle of its pixel.
-            place = ((x + 0.5) / width - 0.5) * self.size_px[0], ((y - 0.5) / height - 0.5) * self.size_px[1]
+            # A click is placed at the middle of its pixel.
+            place = ((x + 0.5) / width - 0.5) * self.size_px[0], ((y + 0.5) / height - 0.5) * self.size_px[1]
             self._events.append(Press(CLICK, self.now(), *place))
         return True
 

@@ -57,7 +57,7 @@ class Recorder:
         frames, last = [], [*exposures.values()][-1]
         for screen, exposure in exposures.items():
             frames += [f"{row['attempt']},{screen},{i},{t:.6f}\n" for i, t in enumerate(exposure.flips_s[:-1], 1)]
-        frames.append(f"{row['attempt']},response,1,{last.flips_s[-1]:.6f}\n")
+        frames.append(f"{row['attempt']},blank,1,{last.flips_s[-1]:.6f}\n")
         failure = None
         for name, text in (("trials.csv", csv_text([map(row.get, self._columns)])), ("frames.csv", "".join(frames))):
             length = (self._folder / name).stat().st_size

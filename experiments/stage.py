@@ -85,7 +85,7 @@ class Stage:
         return asked
 
     def expose(self, trial: Trial) -> dict[str, Exposure]:
-        """The ready signal, the stimulus and its mask, ending on the response screen."""
+        """The ready signal, the stimulus and its mask. An empty field ends them, as it is the quickest to draw."""
         self.display.show_pointer(False)
         screens = {"ready": (["ready", *self._dark], frames_for(self.ready_ms, self.refresh_hz))}
         for layer, array, duration_ms, patch in (
@@ -95,7 +95,7 @@ class Stage:
             if array is not None:
                 self.display.load_picture(layer, partial(render, array, self.view))
                 screens[layer] = [layer, *patch], frames_for(duration_ms, self.refresh_hz)
-        exposures = present(self.display, list(screens.values()), self._response_layers, self.refresh_hz)
+        exposures = present(self.display, list(screens.values()), ["field", *self._dark], self.refresh_hz)
         return dict(list(zip(screens, exposures, strict=True))[1:])
 
     def run_trial(self, trial: Trial) -> Attempt:
@@ -103,6 +103,7 @@ class Stage:
         exposures = self.expose(trial)
         onset_s, end_s = exposures["stimulus"].flips_s[0], [*exposures.values()][-1].flips_s[-1]
         since_s = onset_s
+        self.display.flip(self._response_layers)
         if response.uses_pointer:
             # A click is stamped when it is collected, so those made before the line appeared are collected now.
             self._await(lambda press: False, end_s, self.display.now(), None)

@@ -20,8 +20,10 @@ class Interval:
     high: float = np.nan
 
     def __format__(self, spec: str) -> str:
-        bounds = "" if np.isnan(self.low) else f" (95% interval {self.low:{spec}} to {self.high:{spec}})"
-        return f"{self.estimate:{spec}}{bounds}"
+        """A spec may end in a unit, as in .2f°."""
+        digits = spec.rstrip("°%")
+        bounds = "" if np.isnan(self.low) else f" [{self.low:{digits}}, {self.high:{digits}}]"
+        return f"{self.estimate:{digits}}{spec[len(digits) :]}{bounds}"
 
     def holds(self, value: float) -> bool:
         return bool(self.low <= value <= self.high)

@@ -18,7 +18,7 @@ from stimuli.workers import run_all
 _MAIN, _PRACTICE, _MASK = range(3)
 
 
-def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float, workers: int) -> list[Array]:
+def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float, workers: int | None) -> list[Array]:
     if recipe.positions:
         arrays = _own_arrays(recipe, Path(recipe.positions))
     else:
@@ -79,7 +79,7 @@ def _pool(recipe: DotsRecipe, n: int, size: int, window_deg: float, occupancy_ra
 
 
 def _controlled(
-    recipe: DotsRecipe, needed: Counter[int], window_deg: float, occupancy_radius_deg: float, workers: int
+    recipe: DotsRecipe, needed: Counter[int], window_deg: float, occupancy_radius_deg: float, workers: int | None
 ) -> list[Array]:
     def job(n: int) -> tuple[DotsRecipe, int, int, float, float]:
         return recipe, n, max(recipe.control.candidates, 2 * needed[n]), window_deg, occupancy_radius_deg

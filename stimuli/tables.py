@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -90,26 +90,32 @@ class Table:
         self, column: str, optional: bool = False, whole: bool = False, low: float = -np.inf, high: float = np.inf
     ) -> Floats:
         """Missing cells of an optional column are NaN."""
-        distinct = set(self.text(column, optional))
+        cells = self.text(column, optional)
+        distinct = list(dict.fromkeys(cells))
+        values = np.array(list(map(_number, distinct)), dtype=float)
         with_comma = [cell for cell in distinct if "," in cell]
         undecided = self.delimiter != ";" and all(map(_MAYBE_THOUSANDS.fullmatch, with_comma))
-        mixed = bool(with_comma) and any("." in cell for cell in distinct)
+        ambiguous = with_comma and (undecided or any("." in cell for cell in distinct))
+        not_numbers = (distinct[i] for i in np.flatnonzero(~np.isfinite(values)))
+        for cause, wrong in {
+            "which is not a number": [cell for cell in not_numbers if not (optional and cell.casefold() in MISSING)],
+            "where the comma may mark decimals or thousands. Use a decimal point": with_comma if ambiguous else [],
+            "which is not a whole number": list(compress(distinct, np.floor(values) < values)) if whole else [],
+            f"outside the limits of {low:g} to {high:g}": list(compress(distinct, (values < low) | (values > high))),
+        }.items():
+            if wrong:
+                self.fail(cells.index(wrong[0]), f"{column} is {wrong[0][:40]!r}, {cause}.")
+        if len(distinct) == len(cells):
+            return values
+        return np.fromiter(map(dict(zip(distinct, values.tolist(), strict=True)).get, cells), float, len(cells))
 
-        def number(cell: str) -> float:
-            if optional and cell.casefold() in MISSING:
-                return np.nan
-            plain = cell.replace(",", ".").replace("−", "-")
-            if not _NUMBER.fullmatch(plain) or np.isinf(value := float(plain)):
-                raise ValueError("which is not a number.")
-            if "," in cell and (undecided or mixed):
-                raise ValueError("where the comma may mark decimals or thousands. Use a decimal point throughout.")
-            if whole and not value.is_integer():
-                raise ValueError("which is not a whole number.")
-            if not low <= value <= high:
-                raise ValueError(f"outside the limits of {low:g} to {high:g}.")
-            return value
 
-        return np.array(self.convert(column, number, optional), dtype=float)
+def _number(cell: str) -> float:
+    """NaN for what is no number. Python would read 1_0 as ten."""
+    try:
+        return float(cell.replace(",", ".").replace("−", "-").replace("_", " "))
+    except ValueError:
+        return np.nan
 
 
 def read_table(path: Path, expected: Collection[str] = (), torn_end: bool = False) -> Table:
@@ -124,7 +130,8 @@ def read_table(path: Path, expected: Collection[str] = (), torn_end: bool = Fals
         if text.count("\n") > MAX_ROWS + _HEADER_WITHIN_ROWS:
             raise InputError(f"{path}: the file is over the limit of {MAX_ROWS:,} rows.")
         text = text[: whole_length(text)] if torn_end else text
-        sources = {delimiter: _text_rows(text, delimiter) for delimiter in ",;\t"}
+        text_lines = io.StringIO(text).readlines()
+        sources = {delimiter: _text_rows(text_lines, delimiter) for delimiter in ",;\t"}
     tops = {delimiter: list(islice(rows, _HEADER_WITHIN_ROWS)) for delimiter, rows in sources.items()}
     wanted = set(map(column_key, expected))
     places = [(delimiter, row) for delimiter, top in tops.items() for row in range(len(top))]
@@ -164,16 +171,15 @@ def _header_likeness(cells: list[str], wanted: set[str]) -> tuple[int, int]:
     return len(names & wanted), sum(name[0].isalpha() for name in names)
 
 
-def _text_rows(text: str, delimiter: str) -> Rows:
+def _text_rows(lines: list[str], delimiter: str) -> Rows:
     csv.field_size_limit(MAX_MB * 1_000_000)
-    # Lazily, so that the delimiters that lose cost nothing.
-    lines = (match.group() for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t"), 1
     for raw in reader:
         if any(cells := list(map(str.strip, raw))):
             # A quotation mark that is never closed would swallow the rest of the file as one cell.
-            unclosed = reader.line_num > line and raw[-1].endswith("\n") and text.endswith(raw[-1][-200:])
-            yield line, [*cells, *["unclosed quotation"] * len(cells)] if unclosed else cells
+            if line < reader.line_num == len(lines) and '"' not in lines[-1]:
+                cells += ["unclosed"] * len(cells)
+            yield line, cells
         line = reader.line_num + 1
 
 
