@@ -224,16 +224,16 @@ presets:
   controlled:                  # tests clustering apart from number
     tasks:
       number: {stimuli: dots-controlled}
-  separating:                  # tells the binomial model from the Gaussian
+  separating:                  # the design from `plan proportion --search` that best tells the two models apart
     stimuli:
       color-small:
         like: color
         seed: 6
-        levels: {1: [0, 1], 2: [0, 2], 3: [1, 2], 6: [0, 6], 9: null, 13: null, 33: null, 65: null}
+        levels: {1: [0, 1], 3: [1, 2], 7: [2, 5], 10: [3, 7], 9: null, 13: null, 33: null, 65: null}
         practice: 3
       orientation-small: {like: color-small, seed: 7, attribute: orientation}
     tasks:
       proportion:
         stimuli: {color: color-small, orientation: orientation-small}
-        totals: [1, 2, 3, 6]
+        totals: [1, 3, 7, 10]
         mix_totals: true

@@ -1,6 +1,6 @@
 """Set up .venv with the pinned versions, then run the demo, the tests or the benchmarks.
 
-Usage: python .ci/bootstrap.py demo | install | test [PYTEST ARGUMENTS] | bench [NAMES]
+Usage: python .ci/bootstrap.py demo | install | test | bench [NAMES]
 """
 
 import importlib.util
@@ -13,8 +13,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 UV = "uv==0.14.0"
-FOR_A_WINDOW = """libglu1-mesa libgl1-mesa-dri libjack-jackd2-0 libasound2 fonts-dejavu-core libegl1 libdbus-1-3
-    libglib2.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0""".split()
+FOR_A_WINDOW = [
+    *("libglu1-mesa", "libgl1-mesa-dri", "fonts-dejavu-core"),
+    *("libjack-jackd2-0", "libasound2"),  # without these, PsychoPy cannot time key presses
+    *("libegl1", "libdbus-1-3", "libglib2.0-0", "libxkbcommon-x11-0"),  # the rest are for the dialog
+    *("libxcb-cursor0", "libxcb-icccm4", "libxcb-keysyms1", "libxcb-shape0"),
+]
 FOR_TESTS = ["xvfb", "xauth", "xdotool", "chromium", "git"]
 
 
@@ -67,7 +71,8 @@ def main(job: str = "", *arguments: str) -> None:
         run(BIN / "ruff", "format", "--check")
         run(BIN / "mypy")
         run(BIN / "lint-imports")
-        run(BIN / "pytest", *(arguments or ["--numprocesses=2"]))
+        run(BIN / "pytest", "-m", "not window", "--numprocesses=2")
+        run(BIN / "pytest", "-m", "window")
 
 
 if __name__ == "__main__":

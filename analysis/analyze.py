@@ -20,7 +20,7 @@ from analysis.reading import TASKS
 from analysis.report import report_html, table_csv
 from analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
 from analysis.study import find_trial_files, load_study
-from analysis.tidy import dictionary, tidy_table, with_features
+from analysis.tidy import dictionary, tidy_csv, tidy_table, with_features
 from experiments.config import Config
 from stimuli.tables import csv_text
 from stimuli.workers import warm_up
@@ -74,7 +74,7 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
         "report.html": report_html(
             sections, pictures, write_methods(study, config.analysis), study.source, study.damaged
         ),
-        "tables/all-trials.csv": csv_text([tidy.columns, *zip(*(tidy[name].tolist() for name in tidy), strict=True)]),
+        "tables/all-trials.csv": tidy_csv(tidy),
         "tables/dictionary.csv": table_csv(dictionary(list(tidy.columns)), "real"),
         _CACHE: cache.text(),
     }

@@ -1,7 +1,9 @@
 """Remembering each fit and figure under its inputs, so that a new participant redoes only what they change."""
 
 import hashlib
+import io
 import json
+import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -9,7 +11,6 @@ from pathlib import Path
 from types import GenericAlias
 from typing import Any, TypeVar, get_type_hints
 
-import joblib
 from pydantic import ConfigDict, TypeAdapter
 
 from experiments.records import software_versions
@@ -32,7 +33,7 @@ class Cache:
     def run(self, function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Result]:
         """`function(*job)` for each job. Its return type must be plain data."""
         adapter = _adapter(function)
-        keys = [joblib.hash((_code_version(), function.__module__, function.__name__, job)) for job in jobs]
+        keys = [_key(function, job) for job in jobs]
         self._used |= {key: self._old[key] for key in keys if key in self._old}
         missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._used}
         for key, result in zip(missing, run_all(function, list(missing.values()), label), strict=True):
@@ -45,10 +46,19 @@ class Cache:
         return json.dumps(self._used)
 
 
+def _key(function: Callable[..., Any], job: tuple[Any, ...]) -> str:
+    buffer = io.BytesIO()
+    pickler = pickle.Pickler(buffer, protocol=4)
+    pickler.fast = True  # or the bytes would depend on which equal objects happen to be the same one
+    pickler.dump((_code_version(), function, job))
+    return hashlib.sha256(buffer.getbuffer()).hexdigest()[:32]
+
+
 @cache
 def _adapter(function: Callable[..., Any]) -> TypeAdapter[list[Any]]:
     config = ConfigDict(ser_json_inf_nan="constants", ser_json_bytes="base64", val_json_bytes="base64")
-    return TypeAdapter(GenericAlias(list, get_type_hints(function)["return"]), config=config)
+    results: Any = GenericAlias(list, get_type_hints(function)["return"])
+    return TypeAdapter(results, config=config)
 
 
 @cache

@@ -9,11 +9,11 @@ from experiments.config import Config
 from experiments.enrolment import condition_label, stored_sessions
 from experiments.simulate import simulate
 from experiments.tasks.estimation import Estimation
-from experiments.tasks.proportion import Proportion
+from experiments.tasks.proportion import Proportion, proportion_recipe
 from models.intervals import Interval
 from stimuli.workers import in_background
 
-_OBSERVERS = {"groups": 6, "number": 8, "number-feedback": 8, "proportion": 2}
+_OBSERVERS = {"groups": 6, "number": 8, "number-feedback": 8, "proportion": 3}
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Recovered:
 
 def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
     """Everything goes under `out`. Observers from an earlier demo there are used again."""
-    config = config.model_copy(update={"folder": out.resolve()})
+    config = _shortened(config).model_copy(update={"folder": out.resolve()})
     slowest = in_background(_fill, config, "proportion")
     for task in ESTIMATION_TASKS:
         _fill(config, task)
@@ -42,6 +42,19 @@ def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
                 )
             )
     return results, recovered
+
+
+def _shortened(config: Config) -> Config:
+    """Every second total of the proportion task is enough to show each analysis."""
+    task = config.tasks.get("proportion")
+    if not isinstance(task, Proportion) or task.mix_totals:
+        return config
+    totals, recipes = task.totals[::2], dict(config.stimuli)
+    for name in task.stimuli.values():
+        levels = proportion_recipe(recipes, name).levels
+        recipes[name] = recipes[name].model_copy(update={"levels": {total: levels[total] for total in totals}})
+    tasks = config.tasks | {"proportion": task.model_copy(update={"totals": totals})}
+    return config.model_copy(update={"stimuli": recipes, "tasks": tasks})
 
 
 def _fill(config: Config, task: str) -> None:

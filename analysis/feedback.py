@@ -31,12 +31,20 @@ def _compare(plain: NumberResult, taught: NumberResult) -> Section:
         errors, freedoms = (a.standard_error, b.standard_error), (a.degrees_of_freedom, b.degrees_of_freedom)
         change, p_value = difference(a.slope.estimate, b.slope.estimate, errors, freedoms)
         section.estimate(GROUP, "feedback", "default", {"effect_difference": change, "p_value": p_value})
-        records.append({"measure": "Clustering effect", "without": b.slope.estimate, "with": a.slope.estimate,
-                        "difference": change, "p_value": p_value})  # fmt: skip
+        records.append(
+            {
+                "measure": "Clustering effect",
+                "without": b.slope.estimate,
+                "with": a.slope.estimate,
+                "difference": change,
+                "p_value": p_value,
+            }
+        )
         verdict = "Feedback changes" if change.excludes(0) else "There is no evidence that feedback changes"
         section.findings.append(
             f"{verdict} the clustering effect: it is {b.slope.estimate:.3f} without and {a.slope.estimate:.3f} with, a "
-            f"difference of {change:+.3f}, {p_text(p_value)}. The paper reports a weaker effect with feedback, untested."
+            f"difference of {change:+.3f}, {p_text(p_value)}. The paper reports a weaker effect with feedback, "
+            "untested."
         )
     else:
         section.notes.append("Testing whether feedback changes the clustering effect needs that effect in both tasks.")
@@ -47,8 +55,15 @@ def _compare(plain: NumberResult, taught: NumberResult) -> Section:
             slopes[0].mean(), slopes[1].mean(), (first, second), (len(slopes[0]) - 1, len(slopes[1]) - 1)
         )
         section.estimate(GROUP, "feedback", "default", {"slope_difference": change, "slope_p_value": p_value})
-        records.append({"measure": "Slope of response on number", "without": slopes[1].mean(), "with": slopes[0].mean(),
-                        "difference": change, "p_value": p_value})  # fmt: skip
+        records.append(
+            {
+                "measure": "Slope of response on number",
+                "without": slopes[1].mean(),
+                "with": slopes[0].mean(),
+                "difference": change,
+                "p_value": p_value,
+            }
+        )
         section.findings.append(f"With feedback, the slope of response on number differs by {change:+.2f}.")
     else:
         section.notes.append("Comparing the overall slopes needs two or more participants in each task.")

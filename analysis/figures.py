@@ -59,7 +59,8 @@ def draw_picture(
 
 def with_intervals(axes: Axes, x: ArrayLike, values: Sequence[Interval], colour: str = BLUE, **style: Any) -> None:
     axes.vlines(x, [value.low for value in values], [value.high for value in values], colour, linewidth=1)
-    axes.plot(x, [value.estimate for value in values], **({"marker": "o", "linestyle": "", "color": colour} | style))
+    style = {"marker": "o", "linestyle": "", "color": colour} | style
+    axes.plot(x, [value.estimate for value in values], **style)
 
 
 def scatter_with_line(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str = BLUE, **style: Any) -> None:

@@ -1,5 +1,7 @@
 """Counting groups (Im et al., Exp. 1): the default analyses."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis import grouping_figures as figures
@@ -91,7 +93,7 @@ def _held_out(section: Section, data: Dataset, fits: GroupingFits) -> None:
     else:
         section.notes.append("The agreement ceiling needs two or more participants who saw the same arrays.")
     errors = {model: np.abs(predicted - data.response) for model, predicted in predictions.items()}
-    records = []
+    records: list[dict[str, Any]] = []
     for model, predicted in predictions.items():
         by_array = np.bincount(data.array, predicted) / np.bincount(data.array)
         is_model = model in LABELS
@@ -128,8 +130,10 @@ def _durations(section: Section, data: Dataset, fits: GroupingFits) -> None:
         )
         for ms, fit in observer.by_duration.items():
             section.estimate(name, "window_by_duration", "default", {"window_deg": fit.parameter}, f"{ms:g} ms")
-    rows = [[own[ms].parameter.estimate if ms in own else np.nan for ms in pooled]
-            for own in (fits.observers[name].by_duration for name in data.people)]  # fmt: skip
+    rows = [
+        [own[ms].parameter.estimate if ms in own else np.nan for ms in pooled]
+        for own in (fits.observers[name].by_duration for name in data.people)
+    ]
     windows = np.array(rows)
     section.table("fig5d-durations", "The window in degrees at each duration.", records)
     caption = "Fig. 5d. The pooled window at each duration with its 95% interval, and each participant's in grey."

@@ -17,7 +17,7 @@ from models.group_counts import (
     fit_counts,
     held_out_counts,
     window_predictions,
-)  # fmt: skip
+)
 from models.held_out import deal_folds
 from models.window import CountCurve, count_curve
 
@@ -85,9 +85,15 @@ def model_array(xy: Floats) -> ArrayModels:
 
 
 def fit_observer(
-    name: str, models: dict[str, Predictions], trials: Counts, n_dots: Floats, durations_ms: Floats,
-    resamples: int, folds: int, seed: int,
-) -> ObserverFit:  # fmt: skip
+    name: str,
+    models: dict[str, Predictions],
+    trials: Counts,
+    n_dots: Floats,
+    durations_ms: Floats,
+    resamples: int,
+    folds: int,
+    seed: int,
+) -> ObserverFit:
     rng = stream(seed, "groups", name)
     fits = {key: fit_counts(model, trials, resamples, rng) for key, model in models.items()}
     held_out, by_duration = {}, {}

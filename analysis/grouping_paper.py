@@ -46,10 +46,16 @@ def _agreement(section: Section, data: Dataset) -> None:
     if len(people) < len(data.people):
         section.notes.append(f"Table 1 and Fig. 4 cover the first {len(people)} participants.")
     records = [
-        {"participant": people[a], "other": people[b], "arrays": int(shared[a, b]), "r": r[a, b], "r2": r[a, b] ** 2,
-         "p_value": correlation_p_value(r[a, b], int(shared[a, b]))}
+        {
+            "participant": people[a],
+            "other": people[b],
+            "arrays": int(shared[a, b]),
+            "r": r[a, b],
+            "r2": r[a, b] ** 2,
+            "p_value": correlation_p_value(r[a, b], int(shared[a, b])),
+        }
         for a, b in pairs
-    ]  # fmt: skip
+    ]
     squares = [record["r2"] for record in records]
     section.estimate(GROUP, "agreement", "paper", {"median_r2": float(np.median(squares))})
     low, high = published.AGREEMENT_R2
@@ -75,8 +81,10 @@ def _best_windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
     curves = np.array(
         [error_curve(fits.models["window"], fits.trials.where(data.person == p)) for p in range(len(data.people))]
     )
-    errors = [{"window_deg": w} | {f"error_{name}": e for name, e in zip(data.people, row, strict=True)}
-              for w, row in zip(WINDOWS_DEG[::5], curves.T[::5], strict=True)]  # fmt: skip
+    errors = [
+        {"window_deg": w} | {f"error_{name}": e for name, e in zip(data.people, row, strict=True)}
+        for w, row in zip(WINDOWS_DEG[::5], curves.T[::5], strict=True)
+    ]
     section.table("fig5b-error-curves", "Each participant's mean absolute error at each window.", errors, shown=False)
     middle = f"The mean is {closed.mean():.2f}° and the median {np.median(closed):.2f}°. " if len(closed) else ""
     caption = (
@@ -95,8 +103,10 @@ def _model_against_mean(section: Section, data: Dataset) -> None:
     }
     section.estimate(POOLED, "window", "paper", values)
     window = f"{data.settings.window_deg:g}°"
-    records = [{"model_groups": count, "arrays": int(np.sum(predicted == count)), "mean_response": value}
-               for count, value in levels.items()]  # fmt: skip
+    records = [
+        {"model_groups": count, "arrays": int(np.sum(predicted == count)), "mean_response": value}
+        for count, value in levels.items()
+    ]
     section.table("fig5c-model-and-mean", f"The mean response at each count of the model, at {window}.", records)
     caption = (
         f"Fig. 5c. The model at {window} against the mean response. The paper's R² of {published.MODEL_R2} is of the "
@@ -120,7 +130,10 @@ def _density_controls(section: Section, data: Dataset) -> None:
         records.append({"density_in": name, "r": r, "r2": r**2, "p_value": correlation_p_value(r, known.sum() - 1)})
         section.estimate(POOLED, "window", "paper", {f"r2_given_{name}_density": r**2})
         panels.append((name.replace("_", " "), x, y))
-    caption = f"Model and mean response, each less its line on density. The paper's R² for the alpha shape is {published.ALPHA_CONTROL_R2:.2f}."
+    caption = (
+        "Model and mean response, each less its line on density. The paper's R² for the alpha shape is "
+        f"{published.ALPHA_CONTROL_R2:.2f}."
+    )
     section.table("fig6-density", caption, records)
     example = data.arrays[int(np.argsort(n, kind="stable")[len(n) // 2])].xy
     section.plot(
@@ -145,8 +158,11 @@ def _rivals(section: Section, data: Dataset, fits: GroupingFits) -> None:
                 else fits.models[model].counts[:, fit.index]
             )
             percent = 100 * (counts[own.array] - own.response) / own.response  # Eq. 4
-            values = {"r": correlation(counts[own.array], own.response), "percent_error": percent.mean(),
-                      "abs_percent_error": np.abs(percent).mean()}  # fmt: skip
+            values = {
+                "r": correlation(counts[own.array], own.response),
+                "percent_error": percent.mean(),
+                "abs_percent_error": np.abs(percent).mean(),
+            }
             section.estimate(name, model, "paper", values)
             records.append({"model": LABELS[model], **values})
     if not records:
@@ -157,8 +173,9 @@ def _rivals(section: Section, data: Dataset, fits: GroupingFits) -> None:
         for label, rows in pd.DataFrame(records).groupby("model", sort=False)
     ]
     caption = (
-        f"Correlation and percentage error (Eq. 4), averaged over participants. The window is {data.settings.window_deg:g}° "
-        "for all; the fitted threshold and the count-only factor are each participant's own."
+        "Correlation and percentage error (Eq. 4), averaged over participants. The window is "
+        f"{data.settings.window_deg:g}° for all; the fitted threshold and the count-only factor are each "
+        "participant's own."
     )
     section.table("fig7-models", caption, means)
     section.plot("fig7-models", f"Fig. 7. {caption}", (7, 2.4), figures.rivals, means)

@@ -12,9 +12,22 @@ from stimuli.settings import Code, Number, Positive, Settings, read_yaml, valida
 from stimuli.tables import Table
 
 FIELDS = (
-    "task", "participant", "condition", "array", "n_dots", "attribute", "n_a", "n_b", "total", "response",
-    "duration_ms", "rt_s", "phase", "valid", "source",
-)  # fmt: skip
+    "task",
+    "participant",
+    "condition",
+    "array",
+    "n_dots",
+    "attribute",
+    "n_a",
+    "n_b",
+    "total",
+    "response",
+    "duration_ms",
+    "rt_s",
+    "phase",
+    "valid",
+    "source",
+)
 ANY = "*"
 
 

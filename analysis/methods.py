@@ -67,10 +67,12 @@ def _apparatus(records: list[SessionRecord], used: pd.DataFrame) -> list[str]:
     ]
     mask = setting("task.mask_ms")
     return [
-        f"Stimuli (set {sets}) filled a {fields} on a {screen} of {_either('{} × {}'.format(*run.size_px) for run in runs)} "
-        f"pixels, {setting('monitor.width_cm')} cm wide and {setting('appearance.distance_cm')} cm away, at "
+        f"Stimuli (set {sets}) filled a {fields} on a {screen} of "
+        f"{_either('{} × {}'.format(*run.size_px) for run in runs)} pixels, {setting('monitor.width_cm')} cm wide "
+        f"and {setting('appearance.distance_cm')} cm away, at "
         f"{_span(pd.Series([run.refresh_hz for run in runs]), '.1f')} Hz{pacing}. Luminance was {light}.",
-        f"They were shown for {', '.join(exposures)}{f', and followed at once by a mask of {mask} ms' * (mask not in ('', '0'))}.",
+        "They were shown for "
+        f"{', '.join(exposures)}{f', and followed at once by a mask of {mask} ms' * (mask not in ('', '0'))}.",
         f"The sessions ran in dotlab {_either(run.versions['dotlab'] for run in runs)} with PsychoPy "
         f"{_either(run.versions['psychopy-lib'] for run in runs)}.",
     ]
@@ -81,21 +83,23 @@ def _analysis(tasks: set[str], settings: AnalysisSettings) -> str:
     sentences = [f"Analysis used {versions}, with seed {settings.seed}. All intervals are 95%."]
     if "groups" in tasks:
         sentences.append(
-            "The window model (Im, Zhong & Halberda, 2016) gave the fewest groups that meet its three conditions, and was fitted by "
-            f"least absolute error. Intervals came from {settings.bootstraps:,} resamples of arrays and participants, and models "
-            f"were compared over {settings.folds} folds of held-out arrays."
+            "The window model (Im, Zhong & Halberda, 2016) gave the fewest groups that meet its three conditions, "
+            f"and was fitted by least absolute error. Intervals came from {settings.bootstraps:,} resamples of "
+            f"arrays and participants, and models were compared over {settings.folds} folds of held-out arrays."
         )
     if tasks & {"number", "number-feedback"}:
         sentences.append(
-            f"The clustering index was dots per group at a {settings.window_deg:g}° window. Its effect was the slope of log response on "
-            "log index within each participant and number, with arrays and participants as random factors and a p-value from "
-            f"{settings.permutations:,} permutations among arrays of equal number. Estimates more than {settings.exclude.slip_factor:g} "
-            "times off a participant's own trend were set aside as slips."
+            f"The clustering index was dots per group at a {settings.window_deg:g}° window. Its effect was the slope "
+            "of log response on log index within each participant and number, with arrays and participants as "
+            f"random factors and a p-value from {settings.permutations:,} permutations among arrays of equal number. "
+            f"Estimates more than {settings.exclude.slip_factor:g} times off a participant's own trend were set "
+            "aside as slips."
         )
     if "proportion" in tasks:
         sentences.append(
-            "The binomial and Gaussian models (Raidvee, Lember & Allik, 2017) were fitted by trial likelihood, with a Beta(1, 20) prior "
-            f"on the lapse rate. Each interval spans both a parametric bootstrap of {settings.bootstraps:,} samples and the likelihood "
-            f"profile. Model recovery came from {settings.recovery_runs:,} simulations of each model in the design that was run."
+            "The binomial and Gaussian models (Raidvee, Lember & Allik, 2017) were fitted by trial likelihood, with "
+            "a Beta(1, 20) prior on the lapse rate. Each interval spans both a parametric bootstrap of "
+            f"{settings.bootstraps:,} samples and the likelihood profile. Model recovery came from "
+            f"{settings.recovery_runs:,} simulations of each model in the design that was run."
         )
     return " ".join(sentences)

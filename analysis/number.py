@@ -88,8 +88,8 @@ def _record_fits(section: Section, fits: dict[str, ObserverFit], trial_counts: l
         section.estimate(name, "power_law", "paper", {key: value.estimate for key, value in fit.law.items()})
         records.append({"participant": name, "trials": count, **fit.law})
         if effect := fit.effect:
-            values = {"effect": effect.slope, "standard_error": effect.standard_error, "p_value": effect.p_value}
-            section.estimate(name, "clustering", "default", values)
+            values = {"standard_error": effect.standard_error, "p_value": effect.p_value}
+            section.estimate(name, "clustering", "default", {"effect": effect.slope, **values})
             records[-1] |= {"clustering_effect": effect.slope, "p_value": effect.p_value}
     caption = "The power law (response = alpha × number^beta, with SD cv × mean) and the clustering effect."
     section.table("fits", caption, records)
@@ -132,8 +132,9 @@ def _power_law(section: Section, data: Dataset, trials: Estimates, fits: dict[st
         section.notes.append("The power law needs four or more trials and two different numbers.")
         return
     section.findings.append(
-        f"Estimates grow with number to the power {law['beta']:.2f}, where 1 would be in proportion. Their coefficient of "
-        f"variation is {law['cv']:.2f}{', differences between participants included' * (len(data.people) > 1)}."
+        f"Estimates grow with number to the power {law['beta']:.2f}, where 1 would be in proportion. Their "
+        "coefficient of variation is "
+        f"{law['cv']:.2f}{', differences between participants included' * (len(data.people) > 1)}."
     )
     laws = np.array([[fit.law["alpha"].estimate, fit.law["beta"].estimate] for fit in fits.values()])
     caption = "The mean response to each array, with the pooled power law and each participant's in grey."

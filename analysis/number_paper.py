@@ -26,7 +26,8 @@ def add_paper_analyses(section: Section, data: Dataset, trials: Estimates, areas
         _bins(section, data, bins)
     else:
         section.notes.append(
-            f"Fig. 9 needs {MIN_BINS} bins of the clustering index, each with {MIN_ARRAYS} arrays and {MIN_NUMBERS} numbers."
+            f"Fig. 9 needs {MIN_BINS} bins of the clustering index, each with {MIN_ARRAYS} arrays and {MIN_NUMBERS} "
+            "numbers."
         )
     occupied = _occupancy(section, data, areas_deg2)
     if bins:
@@ -48,15 +49,23 @@ def _bins(section: Section, data: Dataset, bins: Bins) -> None:
             "arrays, so R alone does not show an effect of clustering."
         )
     low, high = np.percentile(bins.blind_slopes, [2.5, 97.5], axis=0)
-    columns = {"clustering_index": bins.centre, "arrays": bins.arrays, "slope": bins.slope, "blind_slope_low": low,
-               "blind_slope_high": high, "exponent": bins.exponent, "cv": bins.cv}  # fmt: skip
+    columns = {
+        "clustering_index": bins.centre,
+        "arrays": bins.arrays,
+        "slope": bins.slope,
+        "blind_slope_low": low,
+        "blind_slope_high": high,
+        "exponent": bins.exponent,
+        "cv": bins.cv,
+    }
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     section.table(
         "fig9ab-bins", "The linear slope, and PsiMLE's exponent and CV, in each bin of the clustering index.", records
     )
     caption = (
-        f"Fig. 9a–b. Slope and CV by clustering index (published R: {published.SLOPE_R[data.task]} and, without feedback, "
-        f"{published.CV_R}). The band holds 95% of observers who ignore positions. Bins overlap, so their p-values are too small."
+        f"Fig. 9a–b. Slope and CV by clustering index (published R: {published.SLOPE_R[data.task]} and, without "
+        f"feedback, {published.CV_R}). The band holds 95% of observers who ignore positions. Bins overlap, so their "
+        "p-values are too small."
     )
     section.plot("fig9ab-bins", caption, (7, 3), figures.bins, bins.centre, bins.slope, bins.cv, low, high)
 
@@ -64,7 +73,7 @@ def _bins(section: Section, data: Dataset, bins: Bins) -> None:
 def _occupancy(section: Section, data: Dataset, areas_deg2: Floats) -> Floats:
     """Fit the radius, and return the pooled model's area on each trial."""
     radii = occupancy_radii(data.settings)
-    apart = np.isclose(areas_deg2, np.outer(data.per_array.n_dots, np.pi * radii**2), rtol=1e-9).all(axis=0)
+    apart = (areas_deg2 / np.outer(data.per_array.n_dots, np.pi * radii**2)).min(axis=0) > 1 - 1e-9
     dot_radius = np.concatenate([array.size_deg for array in data.arrays]).mean() / 2
     records, best = [], {}
     for person, name in [(None, POOLED), *enumerate(data.people)]:
@@ -95,20 +104,22 @@ def _occupancy(section: Section, data: Dataset, areas_deg2: Floats) -> Floats:
 def _trial_predictions(section: Section, data: Dataset, trials: Estimates, bins: Bins, occupied: Floats) -> None:
     mean, sd = bins.predict(trials)
     drawn = mean + sd * data.rng("draws").standard_normal(len(mean))
-    rows = (
-        ("clustering", "prediction_r", "Clustering model, one draw", correlation(drawn, data.response), published.PREDICTION_R),
-        ("clustering", "mean_prediction_r", "Clustering model, its mean", correlation(mean, data.response), np.nan),
-        ("occupancy", "prediction_r", "Occupancy model", correlation(occupied, data.response), published.OCCUPANCY_R),
-        ("clustering", "partial_r", "Clustering, given occupancy", partial_correlation(drawn, data.response, occupied), published.PARTIAL_CLUSTER_R),
-        ("occupancy", "partial_r", "Occupancy, given clustering", partial_correlation(occupied, data.response, drawn), published.PARTIAL_OCCUPANCY_R),
-    )  # fmt: skip
-    for model, parameter, _, r, _ in rows:
+    response = data.response
+    correlations = {
+        ("clustering", "prediction_r", "Clustering model, one draw"): correlation(drawn, response),
+        ("clustering", "mean_prediction_r", "Clustering model, its mean"): correlation(mean, response),
+        ("occupancy", "prediction_r", "Occupancy model"): correlation(occupied, response),
+        ("clustering", "partial_r", "Clustering, given occupancy"): partial_correlation(drawn, response, occupied),
+        ("occupancy", "partial_r", "Occupancy, given clustering"): partial_correlation(occupied, response, drawn),
+    }
+    records = []
+    for (model, parameter, label), r in correlations.items():
         section.estimate(POOLED, model, "paper", {parameter: r})
-    records = [{"predictor": label, "r": r, "published_r": theirs} for _, _, label, r, theirs in rows]
+        records.append({"predictor": label, "r": r, "published_r": published.TRIAL_R.get((model, parameter))})
     section.table(
         "fig9c-correlations",
-        "Correlations with single responses, beside those of Exp. 2. All include the effect of number. The one draw adds "
-        "noise to the clustering model alone, which tilts the partial correlations against it.",
+        "Correlations with single responses, beside those of Exp. 2. All include the effect of number. The one draw "
+        "adds noise to the clustering model alone, which tilts the partial correlations against it.",
         records,
     )
     caption = "Fig. 9c. One seeded draw from each trial's predicted Gaussian, against the response."

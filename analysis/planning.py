@@ -30,7 +30,7 @@ from models.group_counts import (
     simulate_counts,
     summed_errors,
     window_predictions,
-)  # fmt: skip
+)
 from models.held_out import deal_folds
 from models.window import count_curve, group_dots
 from stimuli.errors import InputError
@@ -46,6 +46,7 @@ MEANINGS = {
     "beta_error": "95% of mean βs fall within this of the truth",
     "binomial_recovery": "Studies that find a true binomial model (share)",
     "gaussian_recovery": "Studies that find a true Gaussian model (share)",
+    "participants_for_90": "Participants, one session each, with whom both shares reach 90%",
 }
 
 
@@ -94,7 +95,8 @@ def plan(config: Config, task: str, question: Question, condition: Condition | N
     n_dots = np.array([len(array) for array in arrays], dtype=float)
     if max(question.trials, default=0) > len(arrays):
         raise InputError(
-            f"The set {settings.stimuli} has {len(arrays)} arrays. To plan for more trials, give a larger set in the config."
+            f"The set {settings.stimuli} has {len(arrays)} arrays. To plan for more trials, give a larger set in the "
+            "config."
         )
     sizes = [
         (people, count)

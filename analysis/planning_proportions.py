@@ -9,7 +9,7 @@ import numpy as np
 from analysis.section import stream
 from experiments.config import Config
 from experiments.enrolment import condition_label, matching
-from experiments.tasks.proportion import Proportion
+from experiments.tasks.proportion import Proportion, proportion_recipe
 from experiments.tasks.task import Condition
 from models.arrays import Floats
 from models.binomial import BETA_HIGH, BINOMIAL
@@ -19,8 +19,9 @@ from stimuli.workers import run_all
 
 Levels = tuple[tuple[int, int], ...]
 SEARCH_TRIALS = 800
-_SMALL_PAIRS = ((1, 0), (2, 0), (3, 0), (6, 0), (2, 1), (3, 1), (3, 2), (5, 4))
+_SMALL_PAIRS = ((1, 0), (2, 0), (3, 0), (8, 0), (2, 1), (3, 1), (4, 1), (5, 2), (7, 3))
 _MIXES_SHOWN = 6
+_MAX_PEOPLE = 20
 
 
 def _design(levels: Levels, trials: int) -> Choices:
@@ -29,7 +30,7 @@ def _design(levels: Levels, trials: int) -> Choices:
 
 
 def _levels(config: Config, task: Proportion, condition: Condition) -> Levels:
-    counts = config.stimuli[task.set_name(condition)].levels  # type: ignore[union-attr]
+    counts = proportion_recipe(config.stimuli, task.set_name(condition)).levels
     return tuple((n_a, total - n_a) for total in task.totals_in(condition) for n_a in counts[total])
 
 
@@ -38,13 +39,19 @@ def _truth(task: Proportion, condition: Condition) -> Floats:
 
 
 def plan_proportions(
-    config: Config, task: Proportion, asked: Condition, participants: Sequence[int], trials: Sequence[int], runs: int,
-    spread: float, seed: int,
-) -> list[dict[str, Any]]:  # fmt: skip
+    config: Config,
+    task: Proportion,
+    asked: Condition,
+    participants: Sequence[int],
+    trials: Sequence[int],
+    runs: int,
+    spread: float,
+    seed: int,
+) -> list[dict[str, Any]]:
     jobs = []
     for condition in matching("proportion", task.conditions(), asked):
         levels = _levels(config, task, condition)
-        full = len(levels) * config.stimuli[task.set_name(condition)].repeats  # type: ignore[union-attr]
+        full = len(levels) * proportion_recipe(config.stimuli, task.set_name(condition)).repeats
         for count in trials or (full // 4, full // 2, full):
             jobs.append(
                 (
@@ -101,13 +108,16 @@ def search_designs(config: Config, task: Proportion, trials: int, runs: int, see
         "mixed " + ", ".join(f"{a}:{b}" for a, b in pairs): tuple(
             level for pair in pairs for level in (pair, pair[::-1])
         )
-        for size in (3, 4)
+        for size in (2, 3, 4)
         for pairs in combinations(_SMALL_PAIRS, size)
     }
 
     def scored(candidates: dict[str, Levels], count: int, stage: str) -> list[dict[str, Any]]:
         jobs = [(name, levels, task, trials, count, stream(seed, stage, name)) for name, levels in candidates.items()]
-        return sorted(run_all(_recovery, jobs, "Trying designs"), key=lambda record: -record["worse_recovery"])
+        return sorted(
+            run_all(_recovery, jobs, "Trying designs"),
+            key=lambda record: -min(record["binomial_recovery"], record["gaussian_recovery"]),
+        )
 
     # The winners of a wide search owe something to luck, so they are measured again on new simulations.
     best = {record["design"]: mixes[record["design"]] for record in scored(mixes, runs, "search")[:_MIXES_SHOWN]}
@@ -120,8 +130,16 @@ def _recovery(
     design, rates = _design(levels, trials), []
     for attribute in task.stimuli:
         betas = task.observer.betas_at(attribute, float(np.mean(design.n_a + design.n_b))).clip(0.001, BETA_HIGH)
-        result = Comparison(np.nan, *simulated_advantages(design, np.r_[betas, task.observer.lapse], runs, rng))
-        rates.append((result.binomial_recovery, result.gaussian_recovery))
-    binomial, gaussian = np.min(rates, axis=0).tolist()
-    found = {"binomial_recovery": binomial, "gaussian_recovery": gaussian, "worse_recovery": min(binomial, gaussian)}
+        advantages = np.array(simulated_advantages(design, np.r_[betas, task.observer.lapse], runs, rng))
+        # Studies of 1 to _MAX_PEOPLE participants, who are drawn from the simulated sessions.
+        sums = advantages[:, rng.integers(runs, size=(runs, _MAX_PEOPLE))].cumsum(axis=2)
+        sums[:, :, 0] = advantages
+        rates.append([np.mean(sums[0] > 0, axis=0), np.mean(sums[1] < 0, axis=0)])
+    binomial, gaussian = np.min(rates, axis=0)
+    enough = np.flatnonzero(np.minimum(binomial, gaussian) >= 0.9)
+    found = {
+        "binomial_recovery": binomial[0],
+        "gaussian_recovery": gaussian[0],
+        "participants_for_90": str(enough[0] + 1) if len(enough) else f"over {_MAX_PEOPLE}",
+    }
     return {"design": name, "trials": int(design.trials.sum()), **found}

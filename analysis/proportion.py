@@ -18,8 +18,7 @@ from models.regression import line
 
 def analyse_proportions(data: Dataset) -> Section:
     section, cells = Section.about(data, "Judging proportions"), fit_cells(data)
-    section.notes += [f"{cell.participant}, {cell.label}: {cell.fits.caveat}".rstrip(".") + "." * (cell.fits.caveat[-1] != "?")
-                      for cell in cells if cell.fits.caveat]  # fmt: skip
+    section.notes += [f"{cell.participant}, {cell.label}: {cell.fits.caveat}." for cell in cells if cell.fits.caveat]
     cells = [cell for cell in cells if cell.fits.default]
     if not cells:
         section.findings.append("No model could be fitted. The reasons are given with the task's figures.")
@@ -52,10 +51,10 @@ def _record_fits(section: Section, cells: list[Cell]) -> None:
             )
             tables.setdefault(model, []).append(record)  # type: ignore[arg-type]
     captions = {
-        "binomial": "The binomial model by trial likelihood. A small deviance p-value marks a poor fit. A pooled row treats "
-        "all trials as one observer's, so its intervals do not reach to other people.",
+        "binomial": "The binomial model by trial likelihood. A small deviance p-value marks a poor fit. "
+        "A pooled row treats all trials as one observer's, so its intervals do not reach to other people.",
         "gaussian": "The Gaussian model, with mu_a fixed at 1 because only three of its parameters can be identified.",
-        "cumulative_normal": "The point of subjective equality and the SD as proportions of A, and the JND in elements.",
+        "cumulative_normal": "The point of equality and the SD as proportions of A, and the JND in elements.",
         "noisy_binomial": "Noticing and noise together. Cells are empty where the data cannot separate the two.",
     }
     for model, records in tables.items():
@@ -80,7 +79,8 @@ def _betas(own: list[Cell]) -> pd.DataFrame:
 
 
 def _group_summary(section: Section, own: list[Cell]) -> None:
-    records, sentences = [], {}
+    records = []
+    sentences: dict[str, list[str]] = {}
     for label, rows in _betas(own).groupby("label", sort=False):
         cell, means = own[rows.index[0]], {}
         for name in ("beta_a", "beta_b"):
@@ -108,8 +108,7 @@ def _group_summary(section: Section, own: list[Cell]) -> None:
     people = counted(len({cell.participant for cell in own}), "participant")
     for attribute, parts in sentences.items():
         section.findings.append(
-            f"By {attribute}, the chance β of noticing an A element is {'; '.join(parts)}"
-            f". These are means of {people}."
+            f"By {attribute}, the chance β of noticing an A element is {'; '.join(parts)}. These are means of {people}."
         )
     caption = "β averaged over participants, with 95% intervals, beside the paper's pooled least-squares values."
     section.table("beta-by-total", caption, records)
@@ -148,10 +147,14 @@ def _comparison(section: Section, cells: list[Cell], own: list[Cell]) -> None:
     )
     section.findings.append(
         f"{verdict}. AIC, summed over participants, is {abs(overall.advantage):.1f} lower for the "
-        f"{'binomial' if overall.advantage > 0 else 'Gaussian'} model. In simulations of this design, that comparison finds a true "
-        f"binomial model in {overall.binomial_recovery:.0%} of runs and a true Gaussian one in {overall.gaussian_recovery:.0%}."
+        f"{'binomial' if overall.advantage > 0 else 'Gaussian'} model. In simulations of this design, that "
+        f"comparison finds a true binomial model in {overall.binomial_recovery:.0%} of runs and a true Gaussian one "
+        f"in {overall.gaussian_recovery:.0%}."
     )
-    caption = "The Gaussian model's AIC less the binomial's, summed over participants, and how often it finds each true model."
+    caption = (
+        "The Gaussian model's AIC less the binomial's, summed over participants, and how often it finds each true "
+        "model."
+    )
     section.table("comparison", caption, records)
     each = [cell.key | _scores(one) for cell, one in compared]
     section.table("comparison-by-participant", "The same comparison for each participant.", each, shown=False)

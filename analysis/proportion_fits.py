@@ -10,7 +10,15 @@ from analysis.section import Dataset, stream
 from models.arrays import Floats
 from models.binomial import BETA_HIGH, BINOMIAL, SYMMETRIC_BINOMIAL
 from models.choice import ChoiceModel
-from models.choice_fit import PROFILE_DROP, ChoiceFit, Choices, fit_least_squares, fit_likelihood, profile_interval, refit
+from models.choice_fit import (
+    PROFILE_DROP,
+    ChoiceFit,
+    Choices,
+    fit_least_squares,
+    fit_likelihood,
+    profile_interval,
+    refit,
+)
 from models.comparison import Comparison, compare, compare_as_published
 from models.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
 from models.intervals import Interval
@@ -94,7 +102,7 @@ def fit_cell(choices: Choices, name: str, resamples: int, runs: int, seed: int) 
     if choices.chose_a.sum() in (0, choices.trials.sum()):
         return Fits("not fitted, as every answer was the same")
     if trend <= REVERSED_Z:
-        return Fits("not fitted or pooled, as the answers run against the stimulus: were the keys or codes swapped?")
+        return Fits("not fitted or pooled, as the answers run against the stimulus. The keys or codes may be swapped")
     rng = stream(seed, "proportion", name)
     models, symmetric = [BINOMIAL], [SYMMETRIC_BINOMIAL, SYMMETRIC_GAUSSIAN]
     caveat = f"the Gaussian model needs {_LEVELS_FOR_GAUSSIAN} or more levels"

@@ -35,9 +35,10 @@ def _curves(section: Section, cells: list[Cell]) -> None:
     for name, chosen in (("pooled", pooled), ("participants", own)):
         for page, start in enumerate(range(0, len(chosen), _PANELS_PER_PAGE), start=1):
             panels = [
-                (f"{cell.participant[:14]}, {cell.label[:18]}", cell.choices, cell.fits.paper["binomial"], cell.fits.paper.get("gaussian"))
+                (f"{cell.participant[:14]}, {cell.label[:18]}", cell.choices, fits["binomial"], fits.get("gaussian"))
                 for cell in chosen[start : start + _PANELS_PER_PAGE]
-            ]  # fmt: skip
+                for fits in [cell.fits.paper]
+            ]
             size = 7.5, 1.1 + 1.5 * -(-len(panels) // _COLUMNS) + (len(panels) < 3)
             section.plot(f"fig2-{name}-{page}", f"Fig. 2, {name}. {caption}", size, figures.curves, panels, _COLUMNS)
 
@@ -86,9 +87,10 @@ def _table_2(section: Section, cells: list[Cell]) -> None:
     }
     section.estimate(GROUP, "comparison", "paper", values)
     section.findings.append(
-        f"The paper's AICc favours the {'binomial' if advantage > 0 else 'Gaussian'} model by {abs(advantage):.1f} on average "
-        f"(published: binomial, by {published.AICC_ADVANTAGE}, with less than the stated penalty for orientation). On data simulated from the Gaussian model, it picks that "
-        f"model in {recovery:.0%} of runs{', so it is no evidence either way' * bool(recovery < 0.5 and advantage > 0)}."
+        f"The paper's AICc favours the {'binomial' if advantage > 0 else 'Gaussian'} model by {abs(advantage):.1f} "
+        f"on average (published: binomial, by {published.AICC_ADVANTAGE}, with less than the stated penalty for "
+        f"orientation). On data simulated from the Gaussian model, it picks that model in {recovery:.0%} of "
+        f"runs{', so it is no evidence either way' * bool(recovery < 0.5 and advantage > 0)}."
     )
 
 
@@ -97,7 +99,8 @@ def _weber(section: Section, cells: list[Cell]) -> None:
     for cell in cells:
         if (fit := cell.fits.paper.get("cumulative_normal")) and not fit.at_bound:
             series.setdefault((cell.attribute, cell.participant), {})[cell.total] = reported(fit, cell.total)["jnd"]
-    records, pooled = [], {}
+    records = []
+    pooled: dict[str, tuple[dict[int, Interval], float]] = {}
     for (attribute, name), jnds in series.items():
         if len(jnds) > 1:
             totals, values = np.array(list(jnds)), np.array([jnd.estimate for jnd in jnds.values()])
@@ -113,7 +116,10 @@ def _weber(section: Section, cells: list[Cell]) -> None:
             pooled |= {attribute: (jnds, fitted["weber_fraction"])} if name == POOLED else {}
     if not records:
         section.notes.append("The Weber fit needs a JND at two or more totals.")
-    caption = "The JND (elements that must change from B to A to go from 50% to 84% A answers), and JND = Weber fraction × total."
+    caption = (
+        "The JND (elements that must change from B to A to go from 50% to 84% A answers), and JND = Weber fraction "
+        "× total."
+    )
     section.table("jnd-by-total", caption, records)
     if pooled:
         section.plot("jnd-by-total", f"{caption} Pooled.", (4.5, 3), figures.weber, pooled)

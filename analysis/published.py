@@ -7,8 +7,12 @@ MODEL_R2 = 0.99
 ALPHA_CONTROL_R2 = 0.90
 SLOPE_R = {"number": -0.86, "number-feedback": -0.43}
 CV_R = 0.81
-PREDICTION_R, OCCUPANCY_R = 0.75, 0.485
-PARTIAL_CLUSTER_R, PARTIAL_OCCUPANCY_R = 0.643, 0.15
+TRIAL_R = {
+    ("clustering", "prediction_r"): 0.75,
+    ("occupancy", "prediction_r"): 0.485,
+    ("clustering", "partial_r"): 0.643,
+    ("occupancy", "partial_r"): 0.15,
+}
 OCCUPANCY_RADIUS_DEG = 0.34
 
 # Raidvee, Lember and Allik (2017): the pooled rows of Table 1, and the text

@@ -30,8 +30,11 @@ def assess_quality(study: Study) -> Section:
         "Each session. Timing error is the measured exposure less the one asked for, over the trials in use.",
         records,
     )
-    differences = [{"task": task, "condition": label, "setting": key, "value": value}
-                   for task, label, values in study.conditions for key, value in values.items()]  # fmt: skip
+    differences = [
+        {"task": task, "condition": label, "setting": key, "value": value}
+        for task, label, values in study.conditions
+        for key, value in values.items()
+    ]
     section.table(
         "conditions", "What sets the conditions apart. `analysis.pool_despite` in the config joins them.", differences
     )
@@ -51,7 +54,10 @@ def assess_quality(study: Study) -> Section:
     error_ms = (timed.duration_measured_ms - timed.duration_ms).dropna()
     if len(error_ms):
         valid = timed.excluded[error_ms.index] == ""
-        caption = "Measured exposure less the one asked for. These are the times of flips; only a photodiode sees the monitor."
+        caption = (
+            "Measured exposure less the one asked for. These are the times of flips; only a photodiode sees the "
+            "monitor."
+        )
         section.plot("timing", caption, (6, 2.4), timing, error_ms[valid].to_numpy(), error_ms[~valid].to_numpy())
     return section
 

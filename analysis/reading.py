@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,9 +26,23 @@ _NUMBERS = ("rt_s", "duration_measured_ms", "frames_dropped")
 _YES_NO = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 _WHY_INVALID = {"mistimed": "badly timed", "unanswered": "no answer in time", "interrupted": "interrupted"}
 COLUMNS = (
-    "task", "participant", "condition", "source", "line", "array", "array_key", "n_dots", "attribute", "n_a", "n_b",
-    "response", "choice", "duration_ms", *_NUMBERS, "excluded",
-)  # fmt: skip
+    "task",
+    "participant",
+    "condition",
+    "source",
+    "line",
+    "array",
+    "array_key",
+    "n_dots",
+    "attribute",
+    "n_a",
+    "n_b",
+    "response",
+    "choice",
+    "duration_ms",
+    *_NUMBERS,
+    "excluded",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +94,7 @@ def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> 
     if not len(table) and not record:
         raise InputError(f"{table.path}: the table has no trials.")
     tasks = table.codes("task", {name: name for name in ([record.task] if record else TASKS)})
-    columns = {
+    columns: dict[str, Any] = {
         "task": tasks,
         # A spreadsheet turns 007 into 7, so a session's own record is believed.
         "participant": [record.participant] * len(table) if record else _participants(table),

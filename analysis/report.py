@@ -22,7 +22,7 @@ def report_html(
     sections: list[Section], pictures: dict[str, Picture], methods: list[str], source: str, damaged: list[str]
 ) -> str:
     environment = Environment(autoescape=True, trim_blocks=True)
-    environment.filters["cell"] = cell_text
+    environment.filters["cell"] = _shown
     return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
         sections=sections,
         pictures={name: b64encode(picture.png).decode() for name, picture in pictures.items()},
@@ -38,7 +38,7 @@ def table_csv(records: Sequence[Mapping[str, Any]], source: str) -> str:
     """An interval becomes three columns. A table of data that are not real says so in every row."""
     flat = []
     for record in records:
-        row = {}
+        row: dict[str, Any] = {}
         for name, value in record.items():
             is_interval = isinstance(value, Interval)
             row |= (
@@ -50,9 +50,9 @@ def table_csv(records: Sequence[Mapping[str, Any]], source: str) -> str:
     return records_text(flat)
 
 
-def cell_text(value: Any, decimals: int | None, column: str) -> str:
+def _shown(value: Any, decimals: int | None, column: str) -> str:
     if isinstance(value, Interval):
-        estimate, low, high = (cell_text(part, decimals, column) for part in astuple(value))
+        estimate, low, high = (_shown(part, decimals, column) for part in astuple(value))
         return f"{estimate} [{low}, {high}]" if low else estimate
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
@@ -67,8 +67,10 @@ def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, int | None]:
     """Each column that is not empty, with its decimals, or None if it holds text."""
     columns: dict[str, int | None] = {}
     for name in dict.fromkeys(name for record in records[:_MAX_ROWS_SHOWN] for name in record):
-        values = [getattr(record.get(name), "estimate", record.get(name)) for record in records[:_MAX_ROWS_SHOWN]]
-        values = [value for value in values if cell_text(value, 0, name)]
+        values: list[Any] = [
+            getattr(record.get(name), "estimate", record.get(name)) for record in records[:_MAX_ROWS_SHOWN]
+        ]
+        values = [value for value in values if _shown(value, 0, name)]
         if any(isinstance(value, str) for value in values):
             columns[name] = None
         elif values:

@@ -119,9 +119,18 @@ class Section:
         for parameter, value in values.items():
             given = value if isinstance(value, Interval) else Interval(float(value))
             self.estimates.append(
-                (self.task, participant, ", ".join(filter(None, marks)) or "all", model, method, parameter,
-                 given.estimate, given.low, given.high)
-            )  # fmt: skip
+                (
+                    self.task,
+                    participant,
+                    ", ".join(filter(None, marks)) or "all",
+                    model,
+                    method,
+                    parameter,
+                    given.estimate,
+                    given.low,
+                    given.high,
+                )
+            )
 
     def table(self, name: str, caption: str, records: Sequence[Mapping[str, Any]], shown: bool = True) -> None:
         """A table that is not `shown` is saved, and only named in the report."""

@@ -1,5 +1,6 @@
 """The tidy trial table, with each array's features, and the dictionary of its columns."""
 
+import numpy as np
 import pandas as pd
 
 from analysis.cache import Cache
@@ -7,6 +8,7 @@ from analysis.study import Study
 from experiments.settings import AnalysisSettings
 from stimuli.elements import Array
 from stimuli.features import FEATURES, QUICK_FEATURES, Features, measure
+from stimuli.tables import cell_text, csv_text
 
 _MEANINGS = {
     "session": "The session's folder, or the file that the trial came from",
@@ -31,7 +33,8 @@ _MEANINGS = {
 
 def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.DataFrame:
     """The trials in use. Proportion displays, of which there are thousands, get only the quick features."""
-    used, records = study.used, {}
+    used = study.used
+    records: dict[str, Features] = {}
     for quick, rows in used.groupby(used.task == "proportion"):
         names = QUICK_FEATURES if quick else tuple(FEATURES)
         # Batches follow the keys, so that a new array disturbs only its own batch.
@@ -57,6 +60,19 @@ def measure_batch(
 def tidy_table(trials: pd.DataFrame) -> pd.DataFrame:
     table = trials.drop(columns="excluded").rename(columns={"choice": "chose_a"})
     return table.dropna(axis="columns", how="all")
+
+
+def tidy_csv(table: pd.DataFrame) -> str:
+    """Most values recur on many trials, so each is formatted once."""
+    columns = []
+    for name in table:
+        codes, values = pd.factorize(table[name])
+        # The second, empty cell keeps the writer from quoting an empty value.
+        cells = [
+            csv_text([[value, ""]])[:-2] if isinstance(value, str) else cell_text(value) for value in values.tolist()
+        ]
+        columns.append(np.array([*cells, ""], dtype=object)[codes].tolist())
+    return csv_text([table.columns]) + "".join(",".join(row) + "\n" for row in zip(*columns, strict=True))
 
 
 def dictionary(columns: list[str]) -> list[dict[str, str]]:

@@ -108,7 +108,8 @@ def task_problems(config: Config, task: str, refresh_hz: float) -> list[str]:
     for asked_ms, _, given_ms in achievable(settings.exposures_ms(), refresh_hz):
         if abs(given_ms / asked_ms - 1) > DURATION_TOLERANCE:
             problems.append(
-                f"At {refresh_hz:.0f} Hz, {asked_ms:g} ms would last {given_ms:.1f} ms. Ask for a whole number of frames."
+                f"At {refresh_hz:.0f} Hz, {asked_ms:g} ms would last {given_ms:.1f} ms. Ask for a whole number of "
+                "frames."
             )
     return list(dict.fromkeys(problems))
 

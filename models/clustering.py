@@ -61,7 +61,7 @@ def clustering_effect(trials: Estimates, permutations: int, rng: np.random.Gener
     informative = np.abs(x) > 1e-9
     if len(np.unique(trials.array[informative])) < MIN_ARRAYS:
         return None
-    slope = x @ y / (x @ x)
+    slope = float(x @ y / (x @ x))
     # Centring a cell of m arrays shrinks its residuals by sqrt(1 - 1/m).
     _, first, pair = np.unique(
         trials.participant * (trials.array.max() + 1) + trials.array, return_index=True, return_inverse=True
@@ -69,7 +69,7 @@ def clustering_effect(trials: Estimates, permutations: int, rng: np.random.Gener
     size = np.bincount(cell[first])[cell]
     score = x * (y - slope * x) / (x @ x)
     restored = score * np.sqrt(size / np.maximum(size - 1, 1))
-    by_array, by_pair = (np.sum(np.bincount(unit, restored) ** 2) for unit in (trials.array, pair))
+    by_array, by_pair = (float(np.sum(np.bincount(unit, restored) ** 2)) for unit in (trials.array, pair))
     # The arrays that carry most of the spread set the degrees of freedom.
     leverage = np.bincount(trials.array, x * x)
     array_freedom = max(leverage.sum() ** 2 / (leverage @ leverage) - 1, 1.0)
@@ -93,7 +93,7 @@ def _permutation_p(trials: Estimates, y: Floats, permutations: int, rng: np.rand
     x, total = centred(np.log(trials.clustering_index[first]), n), np.bincount(array, y)
     batches = [min(500, permutations - start) for start in range(0, permutations, 500)]
     shuffled = np.concatenate([x[shuffles_within_number(n, size, rng)] @ total for size in batches])
-    return simulated_p_value(abs(x @ total), np.abs(shuffled))
+    return simulated_p_value(abs(float(x @ total)), np.abs(shuffled))
 
 
 def shuffles_within_number(n_dots: Floats | Ints, count: int, rng: np.random.Generator) -> Ints:

@@ -1,6 +1,7 @@
 """Im et al.'s analysis of number estimates in sliding bins of the clustering index (section 3.2)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Bins:
     cv: Floats
     blind_slopes: Floats
 
-    @property
+    @cached_property
     def blind_correlations(self) -> Floats:
         return np.array([correlation(self.centre, slopes) for slopes in self.blind_slopes])
 

@@ -8,10 +8,9 @@ masks. Work is counted in steps, never in time, so every run gives the same answ
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from models.arrays import Floats, Ints
-from models.compiled import compiled
+from models.compiled import compiled, trailing_zeros
 
 TIE = 1e-9
 MAX_DOTS = 64  # the bits of a mask
@@ -37,7 +36,7 @@ def find_partition(xy: Floats, radius: float, k: int, budget: int) -> Verdict:
     if count < 0:
         return Verdict(None, False, steps)
     labels = np.full(len(xy), -1)
-    live, cost = np.empty((k + 1, count), np.int32), np.empty((k + 1, count))
+    live, cost = np.empty((k + 1, count), np.int64), np.empty((k + 1, count))
     steps += _cover(xy, masks[:count], centroids, k, live, cost, labels, budget - steps)
     found = labels[0] >= 0
     return Verdict(labels if found else None, bool(found or steps <= budget), steps)

@@ -40,7 +40,7 @@ class Array:
     ) -> "Array":  # fmt: skip
         """One value may stand for all the elements."""
         positions = as_positions(xy)
-        size, tilt, width = (np.zeros(len(positions)) + value for value in (size_deg, tilt_deg, width_deg))
+        size, tilt, width = (np.full(len(positions), value, float) for value in (size_deg, tilt_deg, width_deg))
         return cls(name, positions, size, np.full(len(positions), np.asarray(kind)), tilt, width)
 
     def __len__(self) -> int:
@@ -57,7 +57,7 @@ class Array:
     def of_kind(self, kind: str) -> "Array":
         mine = self.kind == kind
         parts = self.xy, self.size_deg, self.kind, self.tilt_deg, self.width_deg
-        return Array(self.name, *(part[mine] for part in parts))  # type: ignore[arg-type]
+        return Array(self.name, *(part[mine] for part in parts))
 
 
 def checksum(arrays: Iterable[Array]) -> str:

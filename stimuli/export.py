@@ -34,7 +34,9 @@ def describe(stimuli: StimulusSet, view: View, window_deg: float, occupancy_radi
 def export_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) -> None:
     """`suffix` is png or svg."""
     (folder / suffix).mkdir(exist_ok=True)
-    jobs = [(arrays[start : start + 20], view, folder.resolve() / suffix, suffix) for start in range(0, len(arrays), 20)]
+    jobs = [
+        (arrays[start : start + 20], view, folder.resolve() / suffix, suffix) for start in range(0, len(arrays), 20)
+    ]
     run_all(_write_pictures, jobs, f"Writing {suffix.upper()} files")
 
 

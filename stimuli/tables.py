@@ -208,7 +208,7 @@ def _sheet_rows(path: Path) -> Rows:
                 yield line, cells
 
 
-def _cell(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, str):
         # A spreadsheet would run text that starts like a formula.
         return f"'{value}" if value[:1] in tuple("=+-@\t\r") and not _NUMBER.fullmatch(value) else value
@@ -219,7 +219,7 @@ def _cell(value: Any) -> str:
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(map(cell_text, row) for row in rows)
     return buffer.getvalue()
 
 

@@ -51,7 +51,9 @@ def run_all(
         return results
     shared = workers != 1
     columns = list(zip(*rest, strict=True))
-    done = _pool(workers).map(function, *columns, chunksize=1 + int(0.05 / each_s)) if shared else map(function, *columns)
+    done = (
+        _pool(workers).map(function, *columns, chunksize=1 + int(0.05 / each_s)) if shared else map(function, *columns)
+    )
     try:
         if each_s * len(rest) > 1:
             from rich.console import Console

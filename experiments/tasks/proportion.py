@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,10 @@ from stimuli.settings import Code, DotCount, NonNegative, Positive, Settings, wi
 
 Probability = Annotated[NonNegative, Field(le=1)]
 Key = Annotated[str, BeforeValidator(lambda key: str(key).strip().casefold())]
+
+
+def proportion_recipe(recipes: Mapping[str, Recipe], name: str) -> ProportionRecipe:
+    return cast(ProportionRecipe, recipe_of_kind(recipes, name, "proportion"))
 
 
 class Observer(Settings):
@@ -72,8 +76,8 @@ class Proportion(TaskSettings):
 
     def check_sets(self, recipes: Mapping[str, Recipe]) -> None:
         for attribute, name in self.stimuli.items():
-            recipe = recipe_of_kind(recipes, name, "proportion")
-            if not isinstance(recipe, ProportionRecipe) or recipe.attribute != attribute:
+            recipe = proportion_recipe(recipes, name)
+            if recipe.attribute != attribute:
                 raise ValueError(f"stimuli.{attribute} names {name}, which is a set of another attribute")
             if missing := set(self.totals) - set(recipe.levels):
                 raise ValueError(f"totals holds {min(missing)}, but stimuli.{name}.levels does not")
