@@ -65,6 +65,7 @@ stimuli:
     like: dots
     seed: 2
     arrays: 198
+    positions: null
   dots-controlled:             # clustering varies apart from number and from hull area
     like: dots
     seed: 5
@@ -72,6 +73,7 @@ stimuli:
     numbers: [10, 35]
     spread: [0.6, 1]
     clump_deg: 3.6
+    positions: null
     control:
       hold: {clustering_index: [1.8, 5.5]}
       uncorrelated: [clustering_index]

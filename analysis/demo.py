@@ -25,7 +25,7 @@ class Recovered:
 
 def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
     """Everything goes under `out`. Observers from an earlier demo there are used again."""
-    config = _shortened(config).model_copy(update={"folder": out.resolve()})
+    config = _shortened(config).in_folder(out.resolve())
     slowest = in_background(_fill, config, "proportion")
     for task in ESTIMATION_TASKS:
         _fill(config, task)

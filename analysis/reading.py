@@ -108,13 +108,12 @@ def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> 
     }
     table.text("response", optional="response" in table)
     chooses = np.array(tasks) == "proportion" if not record else np.full(len(table), "n_a" in table)
+    columns |= {name: np.full(len(table), np.nan) for name in ("n_dots", "n_a", "n_b", "response", "choice")}
+    columns["attribute"] = np.full(len(table), "", dtype=object)
     for rows, read in ((~chooses, _estimates), (chooses, _choices)):
         for name, values in read(table.where(rows), record).items() if rows.any() else ():
-            columns.setdefault(name, np.full(len(table), "" if name == "attribute" else np.nan, dtype=object))[rows] = (
-                values
-            )
-    trials = pd.DataFrame(columns).reindex(columns=COLUMNS).fillna({"attribute": ""})
-    trials = trials.astype(dict.fromkeys(("n_dots", "n_a", "n_b", "response", "choice"), float) | {"attribute": object})
+            columns[name][rows] = values
+    trials = pd.DataFrame(columns)
     trials["array"], trials["array_key"] = _arrays(table, trials.n_dots.tolist(), dots)
     trials["excluded"] = _reasons(table, (trials.response.isna() & trials.choice.isna()).tolist())
     return trials

@@ -34,7 +34,10 @@ def run_check(
     expected_mm = 10 * monitor.width_cm * bar_px / monitor.resolution_px[0]
     with open_display(config, False) as display:
         display.load_text("message", "Checking this rig. Flashing displays will follow.", (0, 0, 0))
-        refresh = measure_refresh(display, ["message"], seconds / 30)
+        end_s = display.flip(["message"]) + seconds / 25
+        while display.now() < end_s:
+            _keys(display, end_s)
+        refresh = measure_refresh(display, seconds / 30)
         problems = display_problems(monitor, display, refresh)
         refresh_hz = refresh.hz if refresh.vsync else monitor.refresh_hz
         for task, settings in config.tasks.items():

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from experiments.settings import AnalysisSettings, Monitor, SessionSettings
 from experiments.tasks import AnyTask
@@ -33,8 +33,7 @@ class Config(Settings):
     tasks: dict[str, AnyTask]
     session: SessionSettings
     analysis: AnalysisSettings
-    # The study's folder, which holds data/.
-    folder: Path = Field(exclude=True)
+    _folder: Path = Path()
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -48,7 +47,13 @@ class Config(Settings):
         return self
 
     def data(self, part: str) -> Path:
-        return self.folder / "data" / part
+        return self._folder / "data" / part
+
+    def in_folder(self, folder: Path) -> Self:
+        """The same settings for the study whose data/ is in this folder."""
+        moved = self.model_copy()
+        moved._folder = folder
+        return moved
 
     def task(self, name: str) -> TaskSettings:
         if name not in self.tasks:
@@ -103,7 +108,7 @@ def load_config(path: Path | str | None = None, preset: str | None = None) -> Co
             recipe["positions"] = str((folder / recipe["positions"]).resolve())
     if isinstance(readings := _section(values, "monitor", source)["photometer"], str):
         values["monitor"]["photometer"] = read_readings(folder / readings)
-    return validated(Config, values | {"folder": folder}, source)
+    return validated(Config, values, source).in_folder(folder)
 
 
 def start_study(folder: Path, source: Path | None = None) -> Path:

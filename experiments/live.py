@@ -55,12 +55,12 @@ def run_live(
         display = held.enter_context(open_display(config, windowed))
         view = _fitted(view, display)
         display.set_surround(view.colours["surround"])
-        display.load_picture("field", partial(render, None, view))
-        refresh = measure_refresh(display, ["field"])
+        refresh = measure_refresh(display)
         if real:
             _refuse(display_problems(config.monitor, display, refresh))
         elif not refresh.vsync:
-            refresh = pace_by_clock(display, refresh, config.monitor.refresh_hz)
+            display.load_picture("field", partial(render, None, view))
+            refresh = pace_by_clock(display, ["field"], config.monitor.refresh_hz)
         if not place.record:
             session.claim(held)
         stage = session.stage(display, view, refresh, check)

@@ -8,6 +8,8 @@ import numpy as np
 
 from experiments.display import Display
 
+_SHORTEST_FRAME_S = 0.0015  # no monitor is faster
+
 
 @dataclass(frozen=True)
 class Refresh:
@@ -61,26 +63,30 @@ def present(
     return exposures
 
 
-def measure_refresh(display: Display, layers: Sequence[str], seconds: float = 0.3) -> Refresh:
-    """Only a flip that waits for the monitor keeps its interval when each frame is given more work."""
-
-    def interval_s(work_s: float, duration_s: float) -> float:
-        flips_s = [display.flip(layers)]
-        while flips_s[-1] - flips_s[0] < duration_s or len(flips_s) < 12:
-            display.work(work_s)
-            flips_s.append(display.flip(layers))
-        intervals = np.sort(np.diff(flips_s))
-        usual = intervals[len(intervals) // 2]
-        return float(intervals[np.abs(intervals - usual) <= usual / 2].mean())
-
-    interval_s(0, seconds / 3)
-    idle_s = interval_s(0, seconds)
+def measure_refresh(display: Display, seconds: float = 0.3) -> Refresh:
+    """Only a flip that waits for the monitor keeps to whole frames when each frame is given more work."""
+    _interval_s(display, [], 0, seconds / 3)
+    idle_s = _interval_s(display, [], 0, seconds)
     work_s = max(0.3 * idle_s, 0.0008)
-    return Refresh(1 / idle_s, vsync=abs(interval_s(work_s, seconds) - idle_s) < 0.25 * work_s and idle_s > 0.0015)
+    loaded_s = _interval_s(display, [], work_s, seconds)
+    off_beat_s = abs(loaded_s - idle_s * max(1, round(loaded_s / idle_s)))
+    return Refresh(1 / idle_s, vsync=off_beat_s < 0.25 * work_s and idle_s > _SHORTEST_FRAME_S)
 
 
-def pace_by_clock(display: Display, free_running: Refresh, wanted_hz: float) -> Refresh:
-    """Stand in for vsync, at a lower rate if this computer could not keep up with the one wanted."""
-    hz = next((hz for hz in (wanted_hz, 60.0, 30.0) if hz <= min(wanted_hz, free_running.hz / 1.2)), 15.0)
+def pace_by_clock(display: Display, layers: Sequence[str], wanted_hz: float) -> Refresh:
+    """Stand in for vsync, at a lower rate if this computer cannot draw `layers` at the one wanted."""
+    fastest_hz = min(wanted_hz, 1 / (1.2 * _interval_s(display, layers, 0, 0.1)))
+    hz = next((hz for hz in (wanted_hz, 60.0, 30.0) if hz <= fastest_hz), 15.0)
     display.pace_s = 1 / hz
     return Refresh(hz, vsync=False)
+
+
+def _interval_s(display: Display, layers: Sequence[str], work_s: float, duration_s: float) -> float:
+    """The usual time between flips, dropped frames aside."""
+    flips_s = [display.flip(layers)]
+    while flips_s[-1] - flips_s[0] < duration_s or len(flips_s) < 12:
+        display.work(work_s)
+        flips_s.append(display.flip(layers))
+    intervals = np.sort(np.diff(flips_s))
+    usual = intervals[len(intervals) // 2]
+    return float(intervals[np.abs(intervals - usual) <= 0.4 * usual].mean())

@@ -8,9 +8,9 @@ from models.arrays import Floats
 from models.binomial import BINOMIAL
 from models.choice_fit import ChoiceFit, Choices, best_fit, lapse_penalty, refit
 from models.gaussian import GAUSSIAN
-from models.intervals import simulated_p_value
 
 TRUSTED_RECOVERY = 0.8
+_SELDOM = 0.01
 # The paper counts four for Eq. 5, although only three can be identified.
 PAPER_PARAMETERS = {"binomial": 2, "gaussian": 4, "binomial_symmetric": 1, "gaussian_symmetric": 2}
 
@@ -60,12 +60,10 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
-        """A model wins only if the design finds both reliably and its rival seldom loses by this much."""
-        if min(self.binomial_recovery, self.gaussian_recovery) < TRUSTED_RECOVERY:
-            return None
+        """A model wins only if its rival, were it true, would usually be found and would seldom lose by this much."""
         sign = np.sign(self.advantage)
-        rival = self.if_gaussian if sign > 0 else self.if_binomial
-        if simulated_p_value(abs(self.advantage), sign * np.array(rival)) >= 0.05:
+        rival = sign * np.array(self.if_gaussian if sign > 0 else self.if_binomial)
+        if np.mean(rival < 0) < TRUSTED_RECOVERY or np.mean(rival >= abs(self.advantage)) >= _SELDOM:
             return None
         return "binomial" if sign > 0 else "gaussian"
 

@@ -15,7 +15,7 @@ from models.window_proof import TIE, find_partition
 
 # Budgets are in elementary steps, each a few nanoseconds.
 BUDGET = 400_000_000
-CURVE_BUDGET = 60_000_000  # for each number of groups
+CURVE_BUDGET = 200_000_000  # for each number of groups
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float
     else:
         largest = recipe.dot_deg[1]
         check_room(recipe.numbers[1], recipe.field, largest, largest + recipe.gap_deg)
+        if recipe.clump_deg and recipe.clump_deg < 2 * (largest + recipe.gap_deg):
+            raise InputError("clump_deg must be at least two dots wide.")
         numbers = _even_numbers(recipe, recipe.arrays)
         if recipe.control.features:
             drawn = _controlled(recipe, Counter(numbers), window_deg, occupancy_radius_deg, workers)

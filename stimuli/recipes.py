@@ -79,8 +79,6 @@ class DotsRecipe(Settings):
         _check_size((self.arrays + self.practice) * sum(self.numbers) // 2 + rings)
         if self.positions and self.control.features:
             raise ValueError("control chooses among random arrays, so it cannot be used with positions")
-        if self.clump_deg and self.clump_deg < 2 * (self.dot_deg[1] + self.gap_deg):
-            raise ValueError("clump_deg must be at least two dots wide")
         return self
 
 

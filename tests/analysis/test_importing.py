@@ -1,0 +1,106 @@
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis.importing import import_files
+from stimuli.elements import read_arrays
+from stimuli.errors import InputError
+from tests.window import ROOT, rows_of
+
+CHOICES = """\
+columns: {n_a: Red dots, response: key}
+constants: {task: proportion, attribute: color, total: 10}
+rows: {block: [main, 2]}
+responses: {left: a, right: b}
+participant_from_file_name: '^(\\d+)_'
+"""
+NUMBER = "columns: {participant: id, response: said%s}\nconstants: {task: number}\npositions: {%s}\n"
+PIXELS = "unit: px, deg_per_px: 0.5, origin: [100, 100], y_down: true"
+
+
+def run_import(mapping, **files):
+    for name, text in files.items():
+        Path(f"{name.lstrip('_')}.csv").write_text(text)
+    Path("map.yaml").write_text(mapping)
+    return import_files([f"{name.lstrip('_')}.csv" for name in files if name != "places"], "map.yaml", "imported")
+
+
+def test_rows_codes_constants_and_the_file_name_make_the_trials():
+    text = "block,red dots,key,\nwelcome,,['space'],\nMain ,7,['left'],\n2.0,3,RIGHT,\nmain,5,None,\n"
+    done = run_import(CHOICES, _007_run=text)
+    assert (done.trials, done.without_response, done.other_rows) == (3, 1, 1)
+    assert [
+        (row["participant"], row["n_a"], row["n_b"], row["response"], row["file_line"])
+        for row in rows_of("imported/trials.csv")
+    ] == [("007", "7", "3", "a", "3"), ("007", "3", "7", "b", "4"), ("007", "5", "5", "", "5")]
+    with pytest.raises(InputError, match="never written over"):
+        run_import(CHOICES, _007_run=text)
+
+
+@pytest.mark.parametrize(
+    ("mapping", "files"),
+    [
+        (
+            NUMBER % ("", f"column: xy, {PIXELS}"),
+            {"t": 'id,said,xy\np,2,"[(102, 96), (100, 100)]"\np,3,"[[100,100],[102,96]]"\n'},
+        ),
+        (
+            NUMBER % ("", f"x: x, y: y, trial: t, {PIXELS}"),
+            {"t": "id,said,t,x,y\np,2,1,102,96\np,,1,100,100\np,3,2,102,96\np,3,2,100,100\n"},
+        ),
+        (
+            NUMBER % (", array: picture", "x: x, y: y, file: places.csv, array: name, unit: deg"),
+            {"t": "id,said,picture\np,2,one\np,3,one\n", "places": "name;x;y\none;1,0;2\none;0;0\n"},
+        ),
+    ],
+    ids=["list in a cell", "row per dot", "separate file"],
+)
+def test_each_form_of_positions_gives_the_same_array_in_degrees(mapping, files):
+    run_import(mapping, **files)
+    assert {name: array.xy.tolist() for name, array in read_arrays("imported/dots.csv").items()} == {
+        "a001": [[1, 2], [0, 0]]
+    }
+    assert [(row["array"], row["n_dots"], row["response"]) for row in rows_of("imported/trials.csv")] == [
+        ("a001", "2", "2"),
+        ("a001", "2", "3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mapping", "text", "message"),
+    [
+        (CHOICES, "block,red dots,key\nmain,7,up\n", "1_a.csv, line 2: response is 'up', which is not listed"),
+        (CHOICES, "block,red dots,key\nmain,17,left\n", "line 2: n_b is '-7'"),
+        (CHOICES, "block,reds,key\nmain,7,left\n", "no column Red dots"),
+        (CHOICES, "block,red dots,key\nother,7,left\n", "no row is a trial"),
+        (CHOICES.replace("n_a", "na"), "", "map.yaml: na is not a column of ours"),
+        (NUMBER % ("", "column: xy, unit: deg"), 'id,said,xy\np,2,"[(500, 1)]"\n', "line 2.*in pixels"),
+        (NUMBER % ("", "column: xy, unit: deg"), "id,said,xy\np,2,print(1)\n", "line 2.*not a list"),
+        (NUMBER % ("", "column: xy, unit: px"), "", "deg_per_px is needed"),
+        (
+            NUMBER % ("", "x: x, y: y, trial: t, unit: deg"),
+            "id,said,t,x,y\np,2,1,0,0\np,3,1,1,1\n",
+            "line 3: said changes",
+        ),
+    ],
+)
+def test_what_is_not_understood_stops_the_import_and_nothing_is_written(mapping, text, message):
+    with pytest.raises(InputError, match=message):
+        run_import(mapping, _1_a=text)
+    assert not Path("imported").exists()
+
+
+def test_without_a_mapping_the_columns_are_listed_and_a_start_is_written(dotlab):
+    pd.DataFrame({"Participant": ["p"], "n_dots": [9], "response": [8]}).to_excel("t.xlsx", index=False)
+    assert 'n_dots: "9"' in dotlab("import", "t.xlsx").out
+    assert "Imported 1 trials" in dotlab("import", "t.xlsx", "--map", "mapping.yaml", "--out", "imported").out
+
+
+@pytest.mark.parametrize(("name", "trials"), [("number-estimation", 145), ("red-blue-choice", 216)])
+def test_the_mappings_in_the_docs_import_two_psychopy_files(human_data, analyse, name, trials):
+    manual = (ROOT / "docs" / "analysis.md").read_text(encoding="utf-8")
+    Path("map.yaml").write_text(re.search(rf"```yaml\n(# {name}\.yaml\n.*?)```", manual, re.S)[1])
+    assert import_files([human_data / "psychopy-exports" / f"{name}.csv"], "map.yaml", "imported").trials == trials
+    assert analyse("imported").estimates.estimate.notna().any()

@@ -1,0 +1,103 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.window import count_curve, group_dots
+from stimuli.elements import read_arrays
+
+REFERENCE = Path(__file__).parent.parent / "reference"
+# A coarse grid makes coincident, collinear and tied dots common.
+grid_dots = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 3)), min_size=1, max_size=7).map(np.array)
+
+
+def stable_radius(xy, labels):
+    """Eq. 1's radius, or infinity if Eq. 2–3 fail."""
+    centroids = np.array([xy[labels == group].mean(axis=0) for group in range(labels.max() + 1)])
+    distance = np.linalg.norm(xy[:, None] - centroids, axis=2)
+    own = distance[range(len(xy)), labels]
+    return own.max() if np.all(own <= distance.min(axis=1) + 1e-9) else np.inf
+
+
+def partitions(n):
+    if n == 1:
+        return [[0]]
+    return [[*rest, group] for rest in partitions(n - 1) for group in range(max(rest) + 2)]
+
+
+def check_against_brute_force(xy):
+    found = [(max(labels) + 1, stable_radius(xy, np.array(labels))) for labels in partitions(len(xy))]
+    curve = count_curve(xy)
+    # The windows at which some partition exactly fits are the hardest ones.
+    for window in [0, 1.3, 2.9, *{2 * radius for _, radius in found if radius < np.inf}]:
+        fewest = min(k for k, radius in found if radius <= window / 2 + 1e-9)
+        groups = group_dots(xy, window)
+        assert (groups.n_groups, groups.exact, curve.count(window)) == (fewest, True, fewest)
+        assert stable_radius(xy, groups.labels) <= window / 2 + 2e-9
+
+
+def test_all_458_reference_counts_are_matched_and_proven():
+    arrays, counts = read_arrays(REFERENCE / "window-dots.csv"), pd.read_csv(REFERENCE / "window-groups.csv")
+    curves = {name: count_curve(array.xy) for name, array in arrays.items()}
+    assert len(counts) == 458
+    for name, window, expected in counts.itertuples(index=False):
+        groups = group_dots(arrays[name].xy, window)
+        assert (groups.n_groups, groups.exact, curves[name].count(window)) == (expected, True, expected)
+        assert stable_radius(arrays[name].xy, groups.labels) <= window / 2 + 2e-9
+
+
+@given(grid_dots)
+def test_tied_coincident_and_collinear_dots_match_brute_force(xy):
+    check_against_brute_force(xy.astype(float))
+
+
+def test_random_dots_match_brute_force(rng):
+    for _ in range(6):
+        check_against_brute_force(rng.uniform(0, 6, (8, 2)))
+
+
+def test_coincident_dots_are_split_when_that_gives_fewer_groups():
+    assert group_dots([[-1, 0], [0, 0], [0, 0], [1, 0]], 1).n_groups == 2
+
+
+@pytest.mark.parametrize(("n", "window", "budget"), [(30, 4, 10**8), (30, 9, 10**8), (60, 7, 10**5), (90, 4, 10**7)])
+def test_order_shift_rotation_and_mirroring_do_not_change_the_count(rng, n, window, budget):
+    xy, angle = rng.uniform(0, 16, (n, 2)), rng.uniform(0, 6)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    versions = [xy, rng.permutation(xy), xy + 31.7, xy @ turn, xy * [-1, 1]]
+    assert len({group_dots(version, window, budget).n_groups for version in versions}) == 1
+
+
+def test_the_papers_arrays_are_proven_at_every_window_up_to_ten_degrees(paper_arrays):
+    for array in paper_arrays:
+        curve = count_curve(array.xy)
+        assert all(curve.is_exact(window) for window in np.arange(0, 10.01, 0.05))
+        assert list(curve.windows_deg) == sorted(curve.windows_deg, reverse=True)
+
+
+def test_another_labs_arrays_of_up_to_64_dots_are_proven_at_four_degrees(human_data):
+    assert all(group_dots(array.xy, 4).exact for array in read_arrays(human_data / "number" / "dots.csv").values())
+
+
+@pytest.mark.parametrize(("n", "budget"), [(500, 10**8), (50, 1000)])
+def test_past_its_budget_the_search_gives_a_valid_partition_marked_inexact(rng, n, budget):
+    xy = rng.uniform(0, 15, (n, 2))
+    groups = group_dots(xy, 4, budget)
+    assert not groups.exact
+    assert stable_radius(xy, groups.labels) <= 2 + 2e-9
+    assert np.array_equal(groups.labels, group_dots(xy, 4, budget).labels)
+    assert np.allclose(groups.centroids, [xy[members].mean(axis=0) for members in groups.members])
+
+
+def test_a_long_line_of_dots_is_proven():
+    groups = group_dots(np.outer(np.arange(40), [0.3, 0.4]), 3.5)
+    assert (groups.n_groups, groups.exact) == (5, True)
+
+
+@pytest.mark.parametrize(("xy", "window"), [([], 4), ([[0, np.nan]], 4), ([[1, 2, 3]], 4), ([[0, 0]], -1)])
+def test_bad_input_is_refused(xy, window):
+    with pytest.raises(ValueError, match="must be"):
+        group_dots(xy, window)
