@@ -60,7 +60,7 @@ stimuli:
       uncorrelated: []         # features that must correlate with number below 0.1
       span: {}                 # feature: the least ratio of largest to smallest, at every number
       apart: []                # [feature, feature] pairs that must correlate below 0.2, at every number
-      candidates: 150          # arrays drawn for each number, to choose from
+      candidates: 150          # arrays drawn for each number to choose from; up to 8 times more if need be
   dots-feedback:               # Exp. 3
     like: dots
     seed: 2
@@ -72,10 +72,10 @@ stimuli:
     arrays: 182
     numbers: [10, 35]
     spread: [0.6, 1]
-    clump_deg: 3.6
+    clump_deg: 3.2
     positions: null
     control:
-      hold: {clustering_index: [1.8, 5.5]}
+      hold: {clustering_index: [1.8, 6]}
       uncorrelated: [clustering_index]
       span: {clustering_index: 2}
       apart: [[clustering_index, hull_area_deg2]]

@@ -134,7 +134,6 @@ def session(
     """Run a participant in a PsychoPy window."""
     from experiments.enrolment import AlreadyEnrolled, Request, settled
     from experiments.live import run_live
-    from experiments.summary import summarise
 
     def ask(reuse: AlreadyEnrolled) -> str | None:
         if not sys.stdin or not sys.stdin.isatty():
@@ -146,6 +145,8 @@ def session(
     source = "simulated" if robot else "pilot" if pilot else "real"
     request = Request(task, participant, source, _condition(attribute, total), resume, new, trials, seed)  # type: ignore[arg-type]
     done = run_live(loaded, settled(request, loaded.task(task).conditions(), out, ask), out, windowed=pilot)
+    from experiments.summary import summarise
+
     print(summarise(done))
     raise typer.Exit(0 if done.record.status == "complete" else 1)
 

@@ -63,19 +63,19 @@ def present(
     return exposures
 
 
-def measure_refresh(display: Display, seconds: float = 0.3) -> Refresh:
+def measure_refresh(display: Display, seconds: float = 0.25) -> Refresh:
     """Only a flip that waits for the monitor keeps to whole frames when each frame is given more work."""
-    _interval_s(display, [], 0, seconds / 3)
+    _interval_s(display, [], 0, seconds / 5)
     idle_s = _interval_s(display, [], 0, seconds)
     work_s = max(0.3 * idle_s, 0.0008)
-    loaded_s = _interval_s(display, [], work_s, seconds)
+    loaded_s = _interval_s(display, [], work_s, seconds / 2)
     off_beat_s = abs(loaded_s - idle_s * max(1, round(loaded_s / idle_s)))
     return Refresh(1 / idle_s, vsync=off_beat_s < 0.25 * work_s and idle_s > _SHORTEST_FRAME_S)
 
 
 def pace_by_clock(display: Display, layers: Sequence[str], wanted_hz: float) -> Refresh:
     """Stand in for vsync, at a lower rate if this computer cannot draw `layers` at the one wanted."""
-    fastest_hz = min(wanted_hz, 1 / (1.2 * _interval_s(display, layers, 0, 0.1)))
+    fastest_hz = min(wanted_hz, 1 / (1.2 * _interval_s(display, layers, 0, 0)))
     hz = next((hz for hz in (wanted_hz, 60.0, 30.0) if hz <= fastest_hz), 15.0)
     display.pace_s = 1 / hz
     return Refresh(hz, vsync=False)

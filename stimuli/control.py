@@ -14,9 +14,17 @@ _AIM = 0.25
 Pool = dict[str, Floats]
 
 
+class Unmet(InputError):
+    """A promise that the candidates of one number could not keep."""
+
+    def __init__(self, number: int, message: str) -> None:
+        super().__init__(message)
+        self.number = number
+
+
 def choose(control: Control, pools: dict[int, Pool], needed: dict[int, int]) -> dict[int, Ints]:
     """For each number, which candidates of its pool to use. Every promise is checked before it returns."""
-    allowed = {number: _within_holds(control, pool, number, needed[number]) for number, pool in pools.items()}
+    allowed = {number: within_holds(control, pool, number, needed[number]) for number, pool in pools.items()}
     chosen = {number: allowed[number][: needed[number]].copy() for number in pools}
     for _ in range(30):
         swaps = 0
@@ -33,23 +41,25 @@ def choose(control: Control, pools: dict[int, Pool], needed: dict[int, int]) -> 
     for number, own in chosen.items():
         for promise, fault in _faults(control, pools, chosen, number, own[None], 1.0).items():
             if fault[0] > 0:
-                raise InputError(
+                raise Unmet(
+                    number,
                     f"No choice of arrays makes {promise}. Let dot_deg, spread or clump_deg vary more, "
-                    "or raise arrays or control.candidates."
+                    "or raise arrays or control.candidates.",
                 )
     return chosen
 
 
-def _within_holds(control: Control, pool: Pool, number: int, needed: int) -> Ints:
+def within_holds(control: Control, pool: Pool, number: int, needed: int) -> Ints:
     fits = np.isfinite(list(pool.values())).all(axis=0)
     for feature, (low, high) in control.hold.items():
         fits &= (pool[feature] >= low) & (pool[feature] <= high)
         if fits.sum() < needed:
             known = pool[feature][np.isfinite(pool[feature])]
             reach = f"{known.min():.3g} to {known.max():.3g}" if len(known) else "no value"
-            raise InputError(
+            raise Unmet(
+                number,
                 f"Only {fits.sum()} of {len(fits)} arrays of {number} dots have {feature} from {low:g} to {high:g}, "
-                f"and {needed} are needed. They reach {reach}; widen the range or let the recipe vary more."
+                f"and {needed} are needed. They reach {reach}; widen the range or let the recipe vary more.",
             )
     if fits.sum() < needed:
         raise InputError(f"Arrays of {number} dots have no value for some of {', '.join(pool)}.")
@@ -70,7 +80,7 @@ def _faults(
         faults[f"{feature} uncorrelated with number"] = 10 * np.maximum(excess, 0)
     for feature, factor in control.span.items():
         values = pool[feature][trials]
-        short = np.maximum(factor - values.max(axis=1) / np.maximum(values.min(axis=1), 1e-12), 0)
+        short = np.maximum(factor - 1e-7 - values.max(axis=1) / np.maximum(values.min(axis=1), 1e-12), 0)
         faults[f"{feature} span a factor of {factor:g} at {number} dots"] = 10 * short + 10 * (short > 0)
     for first, second in control.apart:
         excess = _abs_r(pool[first][trials], pool[second][trials]) - strictness * MAX_R_APART

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from models.arrays import nearest_neighbour_distances
-from stimuli.control import Pool, choose
+from stimuli.control import Pool, Unmet, choose, within_holds
 from stimuli.elements import DECIMALS, Array, read_arrays
 from stimuli.errors import InputError, suggestion
 from stimuli.files import plain_name
@@ -16,6 +16,7 @@ from stimuli.recipes import Area, DotsRecipe
 from stimuli.workers import run_all
 
 _MAIN, _PRACTICE, _MASK = range(3)
+_MOST_GROWTH = 8
 
 
 def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float, workers: int | None) -> list[Array]:
@@ -83,16 +84,24 @@ def _pool(recipe: DotsRecipe, n: int, size: int, window_deg: float, occupancy_ra
 def _controlled(
     recipe: DotsRecipe, needed: Counter[int], window_deg: float, occupancy_radius_deg: float, workers: int | None
 ) -> list[Array]:
-    def job(n: int) -> tuple[DotsRecipe, int, int, float, float]:
-        return recipe, n, max(recipe.control.candidates, 2 * needed[n]), window_deg, occupancy_radius_deg
-
-    # A range that cannot be held fails at an extreme number, so those are tried before the long work.
-    pools = {n: _pool(*job(n)) for n in {min(needed), max(needed)}}
-    only_holds = recipe.control.model_copy(update={"uncorrelated": [], "span": {}, "apart": []})
-    choose(only_holds, pools, needed)
-    rest = [n for n in needed if n not in pools]
-    pools |= dict(zip(rest, run_all(_pool, list(map(job, rest)), "Drawing candidates", workers), strict=True))
-    chosen = choose(recipe.control, dict(sorted(pools.items())), needed)
+    sizes = {n: max(recipe.control.candidates, 2 * count) for n, count in needed.items()}
+    jobs = [(recipe, n, size, window_deg, occupancy_radius_deg) for n, size in sizes.items()]
+    # A range that no array comes near is refused before the long work.
+    ends = {job[1]: _pool(*job) for job in (jobs[0], jobs[-1])}
+    for n, pool in ends.items():
+        within_holds(recipe.control, pool, n, 1)
+    middle = run_all(_pool, jobs[1:-1], "Drawing candidates", workers)
+    pools = dict(sorted((ends | dict(zip(list(sizes)[1:-1], middle, strict=True))).items()))
+    while True:
+        try:
+            chosen = choose(recipe.control, pools, needed)
+            break
+        except Unmet as unmet:
+            n = unmet.number
+            if sizes[n] >= _MOST_GROWTH * recipe.control.candidates:
+                raise
+            sizes[n] *= 2
+            pools[n] = _pool(recipe, n, sizes[n], window_deg, occupancy_radius_deg)
     return [_draw(recipe, _MAIN, n, int(index)) for n, indices in chosen.items() for index in sorted(indices)]
 
 

@@ -65,7 +65,8 @@ def checksum(arrays: Iterable[Array]) -> str:
     digest = hashlib.sha256()
     for array in arrays:
         digest.update(" ".join([array.name, *array.kind.tolist(), ""]).encode())
-        digest.update(np.rint(np.nan_to_num(array.values, nan=-1) * 10**DECIMALS).astype("<i8").tobytes())
+        values = array.values
+        digest.update(np.rint(np.where(np.isnan(values), -1, values) * 10**DECIMALS).astype("<i8").tobytes())
     return digest.hexdigest()
 
 

@@ -43,7 +43,7 @@ def test_the_shipped_sets_are_pinned_and_follow_the_papers(shipped, name):
 def test_the_controlled_preset_keeps_its_promises_with_any_number_of_workers(shipped):
     stimuli = generate(shipped.blueprint("dots-controlled"), workers=2)
     assert stimuli.checksum == generate(shipped.blueprint("dots-controlled"), workers=1).checksum
-    assert stimuli.checksum.startswith("2224e39ea6c5cd1e")
+    assert stimuli.checksum.startswith("235474ec7bb2497d")
     rows = [
         (len(a), len(a) / group_dots(a.xy, 4).n_groups, ConvexHull(a.xy).volume, pdist(a.xy).min())
         for a in stimuli.main

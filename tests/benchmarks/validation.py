@@ -1,0 +1,53 @@
+"""How often the default tests and intervals are right, over more simulated studies than the tests can afford."""
+
+import numpy as np
+import pandas as pd
+
+from experiments.config import load_config
+from models.binomial import BINOMIAL
+from models.choice_fit import fit_likelihood
+from models.clustering import clustering_effect
+from models.group_counts import Counts, fit_counts, simulate_counts, window_predictions
+from models.window import count_curve
+from stimuli.sets import generate
+from tests.benchmarks.stopwatch import say
+from tests.studies import CURVES, choices, estimates
+from tests.window import ROOT
+
+RUNS = 500
+
+
+def main():
+    rng, arrays = np.random.default_rng(2027), generate(load_config().blueprint("dots")).main
+    curves = [count_curve(array.xy) for array in arrays]
+    n = np.array([len(array) for array in arrays], dtype=float)
+    index = n / [curve.count(4) for curve in curves]
+    blind = [clustering_effect(estimates(n, index, rng, curve=CURVES[run % 3]), 1000, rng) for run in range(RUNS)]
+    say(
+        "Position-blind observers: p < 0.05; called an effect",
+        f"{np.mean([e.p_value < 0.05 for e in blind]):.1%}; {np.mean([e.found for e in blind]):.1%}",
+    )
+    for spread in (0, 0.1):
+        real = [clustering_effect(estimates(n, index, rng, -0.2, effect_sd=spread), 1000, rng) for _ in range(RUNS)]
+        say(
+            f"Effect of −0.2, SD {spread} between people: found; covered",
+            f"{np.mean([e.found for e in real]):.1%}; {np.mean([e.slope.holds(-0.2) for e in real]):.1%}",
+        )
+    model = window_predictions(curves)
+    for people, runs in ((1, RUNS), (10, RUNS // 5)):
+        person, array = np.repeat(np.arange(people), 180), np.tile(np.arange(180), people)
+        fits = []
+        for window in rng.uniform(3, 6, runs):
+            response = simulate_counts(np.array([curve.count(window) for curve in curves])[array], 0.15, rng)
+            fits.append((window, fit_counts(model, Counts(person, array, response), 1000, rng).parameter))
+        close, covered = np.mean(
+            [(abs(fit.estimate - window) <= 0.2, fit.holds(window)) for window, fit in fits], axis=0
+        )
+        say(f"Windows of 3° to 6° from {people}: within 0.2°; covered", f"{close:.1%}; {covered:.1%}")
+    table = pd.read_csv(ROOT / "tests" / "reference" / "raidvee-table1.csv")
+    for lapse in (0, 0.04):
+        held = []
+        for row in table.sample(RUNS, replace=True, random_state=rng).itertuples():
+            fit = fit_likelihood(BINOMIAL, choices(row.n_total, [row.beta_a, row.beta_b, lapse], rng), 1000, rng)
+            held.append([fit.parameters["beta_a"].holds(row.beta_a), fit.parameters["beta_b"].holds(row.beta_b)])
+        say(f"βs of Table 1, {lapse:.0%} lapses: A covered; B covered", "{:.1%}; {:.1%}".format(*np.mean(held, axis=0)))
