@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from stimuli.errors import InputError
+from stimuli.workers import tune_process, warm_up
 
 if TYPE_CHECKING:
     from experiments.config import Config
@@ -59,6 +60,7 @@ def demo(
     out: Annotated[Path, Option(help="The folder for everything.")] = Path("data/demo"), config: ConfigFile = None
 ) -> None:
     """Simulate all four tasks and write a report, with no screen."""
+    warm_up("analysis.analyze")
     from analysis.demo import run_demo
 
     results, recovered = run_demo(_load(config), out)
@@ -223,6 +225,7 @@ def analyze(
     config: ConfigFile = None,
 ) -> None:
     """Fit all that the data allow, and write a report."""
+    warm_up("analysis.analyze")
     from analysis.analyze import analyze
 
     results = analyze(_load(config), paths or (), out)
@@ -266,6 +269,7 @@ def plan(
 
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake gets a line or two and status 2."""
+    tune_process()
     # Windows sends redirected output through a code page that has no β.
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", lambda **_: None)(encoding="utf-8")

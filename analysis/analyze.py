@@ -16,14 +16,13 @@ from analysis.number import analyse_number
 from analysis.output import STATE, publish
 from analysis.proportion import analyse_proportions
 from analysis.quality import assess_quality
-from analysis.reading import TASKS
+from analysis.reading import NUMBER_TASKS, TASKS
 from analysis.report import report_html, table_csv
 from analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
 from analysis.study import find_trial_files, load_study
 from analysis.tidy import dictionary, tidy_csv, tidy_table, with_features
 from experiments.config import Config
 from stimuli.tables import csv_text
-from stimuli.workers import warm_up
 
 _CACHE = f"{STATE}/cache.json"
 
@@ -44,7 +43,6 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     """With no paths, every session of the study; with no `out`, into its data/results."""
     out = Path(out or config.data("results"))
     found = find_trial_files([Path(path) for path in paths] or [config.data("sessions")])
-    warm_up(__name__)
     study = load_study(found, config.analysis)
     cache = Cache(out / _CACHE)
     trials = with_features(study, config.analysis, cache)
@@ -52,15 +50,15 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
         Dataset(task, condition, study.source, rows, study.arrays, config.analysis, cache)
         for (task, condition), rows in trials.groupby(["task", "condition"])
     ]
-    numbers = [analyse_number(data) for data in datasets if data.task in ("number", "number-feedback")]
+    numbers = [analyse_number(data) for data in datasets if data.paradigm in NUMBER_TASKS]
     sections = [
         assess_quality(study),
-        *(analyse_groups(data) for data in datasets if data.task == "groups"),
+        *(analyse_groups(data) for data in datasets if data.paradigm == "groups"),
         *(result.section for result in numbers),
         *compare_feedback(numbers),
-        *(analyse_proportions(data) for data in datasets if data.task == "proportion"),
+        *(analyse_proportions(data) for data in datasets if data.paradigm == "proportion"),
     ]
-    for task in sorted(set(trials.task) - set(TASKS)):
+    for task in sorted(set(trials.task[~trials.paradigm.isin(TASKS)])):
         sections[0].findings.append(
             f"No analysis is known for the task {task}; its trials are in tables/all-trials.csv."
         )
@@ -74,13 +72,12 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
         "report.html": report_html(
             sections, pictures, write_methods(study, config.analysis), study.source, study.damaged
         ),
-        "tables/all-trials.csv": tidy_csv(tidy),
         "tables/dictionary.csv": table_csv(dictionary(list(tidy.columns)), "real"),
         _CACHE: cache.text(),
     }
     for table in (item for section in sections for item in section.items if isinstance(item, Table)):
         texts[f"tables/{table.name}.csv"] = table_csv(table.records, study.source)
-    files = {name: text.encode() for name, text in texts.items()}
+    files = {name: text.encode() for name, text in texts.items()} | {"tables/all-trials.csv": tidy_csv(tidy)}
     for name, picture in pictures.items():
         files |= {f"figures/{name}.png": picture.png, f"figures/{name}.svg": picture.svg}
     publish(out, files)

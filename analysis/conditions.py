@@ -20,11 +20,14 @@ def _settings(file: TrialFile, attribute: str) -> Settings:
     other_attributes = [
         key for key in record.settings if key.startswith("task.instructions.") and not key.endswith(attribute)
     ]
-    return {
+    settings = {
         key: _text(value)
         for key, value in record.settings.items()
         if (key.startswith(kept) or not key.startswith(_HARMLESS)) and key not in other_attributes
     }
+    if any(key.endswith(".cd_m2") for key in settings):
+        settings["monitor.calibrated"] = _text(record.calibrated)
+    return settings
 
 
 def _text(value: Any) -> str:

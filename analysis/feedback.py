@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis import number_figures as figures
 from analysis.number import NumberResult
-from analysis.reading import GROUP
+from analysis.reading import GROUP, NUMBER_TASKS
 from analysis.section import Dataset, Section, p_text
 from models.arrays import Floats
 from models.intervals import difference
@@ -13,7 +13,7 @@ from models.regression import line
 
 def compare_feedback(results: list[NumberResult]) -> list[Section]:
     """Conditions are paired by name, unless a task has only one."""
-    plain, taught = ([one for one in results if one.data.task == task] for task in ("number", "number-feedback"))
+    plain, taught = ([one for one in results if one.data.paradigm == name] for name in NUMBER_TASKS)
     pairs = [
         (a, b) for a in plain for b in taught if a.data.condition == b.data.condition or 1 in (len(plain), len(taught))
     ]
@@ -24,7 +24,7 @@ def compare_feedback(results: list[NumberResult]) -> list[Section]:
 
 
 def _compare(plain: NumberResult, taught: NumberResult) -> Section:
-    condition = " against ".join(dict.fromkeys(filter(None, (taught.data.condition, plain.data.condition))))
+    condition = " against ".join(dict.fromkeys(filter(None, (taught.data.label, plain.data.label))))
     title = "With and without feedback" + f" ({condition})" * bool(condition)
     section, records = Section(title, "number-feedback", condition, plain.data.source), []
     if (a := taught.effect) and (b := plain.effect):

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.reading import NUMBER_TASKS
 from analysis.section import counted
 from analysis.study import Study
 from experiments.records import SessionRecord, software_versions
@@ -33,7 +34,7 @@ def write_methods(study: Study, settings: AnalysisSettings) -> list[str]:
                 f"Left out of these files were {'; '.join(f'{n:,} ({why})' for why, n in left_out.items())}."
             )
         paragraphs.append(" ".join(sentences))
-    return [*paragraphs, _analysis(set(study.used.task), settings)]
+    return [*paragraphs, _analysis(set(study.used.paradigm), settings)]
 
 
 def _span(values: pd.Series, spec: str = "g") -> str:
@@ -87,7 +88,7 @@ def _analysis(tasks: set[str], settings: AnalysisSettings) -> str:
             f"and was fitted by least absolute error. Intervals came from {settings.bootstraps:,} resamples of "
             f"arrays and participants, and models were compared over {settings.folds} folds of held-out arrays."
         )
-    if tasks & {"number", "number-feedback"}:
+    if tasks & set(NUMBER_TASKS):
         sentences.append(
             f"The clustering index was dots per group at a {settings.window_deg:g}° window. Its effect was the slope "
             "of log response on log index within each participant and number, with arrays and participants as "

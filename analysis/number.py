@@ -39,7 +39,7 @@ class NumberResult:
 
 
 def analyse_number(data: Dataset) -> NumberResult:
-    section = Section.about(data, "Estimating number" + " with feedback" * (data.task == "number-feedback"))
+    section = Section.about(data, "Estimating number" + " with feedback" * (data.paradigm == "number-feedback"))
     n_dots = data.trials.n_dots.to_numpy()
     index = data.trials.clustering_index.to_numpy(float) if data.arrays else np.ones(len(n_dots))
     trials = Estimates(data.person, data.array, n_dots, index, data.response)

@@ -45,8 +45,8 @@ def _bins(section: Section, data: Dataset, bins: Bins) -> None:
         section.estimate(POOLED, "clustering", "paper", {"position_blind_slope_r": typical})
         section.findings.append(
             f"The paper's analysis, slope against clustering index, gives R = {slope_r:.2f} (published: "
-            f"{published.SLOPE_R[data.task]}). An observer who ignored positions would give {typical:.2f} with these "
-            "arrays, so R alone does not show an effect of clustering."
+            f"{published.SLOPE_R[data.paradigm]}). An observer who ignored positions would give {typical:.2f} with "
+            "these arrays, so R alone does not show an effect of clustering."
         )
     low, high = np.percentile(bins.blind_slopes, [2.5, 97.5], axis=0)
     columns = {
@@ -63,7 +63,7 @@ def _bins(section: Section, data: Dataset, bins: Bins) -> None:
         "fig9ab-bins", "The linear slope, and PsiMLE's exponent and CV, in each bin of the clustering index.", records
     )
     caption = (
-        f"Fig. 9a–b. Slope and CV by clustering index (published R: {published.SLOPE_R[data.task]} and, without "
+        f"Fig. 9a–b. Slope and CV by clustering index (published R: {published.SLOPE_R[data.paradigm]} and, without "
         f"feedback, {published.CV_R}). The band holds 95% of observers who ignore positions. Bins overlap, so their "
         "p-values are too small."
     )

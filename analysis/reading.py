@@ -2,8 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +18,12 @@ from stimuli.errors import InputError
 from stimuli.files import check_size
 from stimuli.recipes import ATTRIBUTES
 from stimuli.settings import MAX_DOTS
-from stimuli.tables import MAX_MB, MISSING, Table, column_key, read_table
+from stimuli.tables import MAX_MB, MAX_ROWS, MISSING, Table, column_key, read_table
+from stimuli.workers import run_all
 
 POOLED, GROUP = "(pooled)", "(group)"
-ESTIMATION_TASKS = ("groups", "number", "number-feedback")
+NUMBER_TASKS = ("number", "number-feedback")
+ESTIMATION_TASKS = ("groups", *NUMBER_TASKS)
 TASKS = (*ESTIMATION_TASKS, "proportion")
 _EXPECTED = ("task", "participant", "array", "n_dots", "response", "attribute", "n_a", "n_b")
 _NUMBERS = ("rt_s", "duration_measured_ms", "frames_dropped")
@@ -27,6 +31,7 @@ _YES_NO = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "fals
 _WHY_INVALID = {"mistimed": "badly timed", "unanswered": "no answer in time", "interrupted": "interrupted"}
 COLUMNS = (
     "task",
+    "paradigm",
     "participant",
     "condition",
     "source",
@@ -52,7 +57,24 @@ class Dots:
     arrays: dict[str, Array]
     keys: dict[str, str]
 
-    @property
+    @classmethod
+    def read(cls, path: Path) -> "Dots":
+        arrays = read_arrays(path)
+        return cls(arrays, {name: _key(array) for name, array in arrays.items()})
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return {name: len(array) for name, array in self.arrays.items()}
+
+    @cached_property
+    def loose_names(self) -> dict[str, str | None]:
+        """Names as a spreadsheet leaves them, with None where that makes two alike."""
+        loose: dict[str, str | None] = {}
+        for name in self.arrays:
+            loose[_loose(name)] = None if _loose(name) in loose else name
+        return loose
+
+    @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256("".join(sorted(self.keys.values())).encode()).hexdigest()[:8]
 
@@ -67,19 +89,43 @@ class TrialFile:
     dots: Dots | None
 
 
-def read_trial_file(path: Path, known_dots: dict[bytes, Dots]) -> TrialFile:
-    """`known_dots` saves reading the same dots.csv for every participant."""
+def read_trial_files(paths: list[Path]) -> dict[Path, TrialFile | str]:
+    """Each file, or why it is damaged. Those with the same dots.csv are read together, so that it is read once."""
+    batches: dict[object, list[Path]] = {}
+    lines = 0
+    for path in paths:
+        key: object = path
+        with suppress(InputError, OSError):  # reading the file will name the cause
+            check_size(path, MAX_MB)
+            lines += path.read_bytes().count(b"\n") - 1
+            check_size(path.with_name("dots.csv"), MAX_MB)
+            key = hashlib.sha256(path.with_name("dots.csv").read_bytes()).digest()
+        if lines > MAX_ROWS:
+            raise InputError(f"The study is over the limit of {MAX_ROWS:,} rows. Analyse it in parts.")
+        batches.setdefault(key, []).append(path)
+    read = run_all(_read_batch, [(batch,) for batch in batches.values()], "Reading sessions")
+    return dict(sorted(item for batch in read for item in batch.items()))
+
+
+def _read_batch(paths: list[Path]) -> dict[Path, TrialFile | str]:
+    read: dict[Path, TrialFile | str] = {}
+    dots = None
+    for path in paths:
+        try:
+            read[path] = file = _read_trial_file(path, dots)
+            dots = file.dots or dots
+        except (InputError, OSError) as error:
+            read[path] = str(error)
+    return read
+
+
+def _read_trial_file(path: Path, known_dots: Dots | None) -> TrialFile:
     is_session = path.name == "trials.csv" and path.with_name("session.json").exists()
     record = read_record(path.parent) if is_session else None
     table = read_table(path, _EXPECTED, torn_end=is_session)
     dots_path, dots = path.with_name("dots.csv"), None
     if "array" in table and (record or dots_path.exists()):
-        check_size(dots_path, MAX_MB)
-        digest = hashlib.sha256(dots_path.read_bytes()).digest()
-        if digest not in known_dots:
-            arrays = read_arrays(dots_path)
-            known_dots[digest] = Dots(arrays, {name: _key(array) for name, array in arrays.items()})
-        dots = known_dots[digest]
+        dots = known_dots or Dots.read(dots_path)
     trials = trials_of(table, record, dots)
     if record and record.status == "complete":
         main = trials.array_key[trials.excluded != "practice"].nunique()
@@ -96,6 +142,7 @@ def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> 
     tasks = table.codes("task", {name: name for name in ([record.task] if record else TASKS)})
     columns: dict[str, Any] = {
         "task": tasks,
+        "paradigm": [_paradigm(record)] * len(table) if record else tasks,
         # A spreadsheet turns 007 into 7, so a session's own record is believed.
         "participant": [record.participant] * len(table) if record else _participants(table),
         "condition": _one_spelling(table, "condition", table.text("condition", optional=True)),
@@ -117,6 +164,12 @@ def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> 
     trials["array"], trials["array_key"] = _arrays(table, trials.n_dots.tolist(), dots)
     trials["excluded"] = _reasons(table, (trials.response.isna() & trials.choice.isna()).tolist())
     return trials
+
+
+def _paradigm(record: SessionRecord) -> str:
+    """Which of TASKS a session is analysed as, whatever the lab calls it. A new kind of task is its own."""
+    asks = record.settings.get("task.asks", record.settings["task.kind"])
+    return "number-feedback" if asks == "number" and record.settings["task.feedback_ms"] else asks
 
 
 def _estimates(table: Table, record: SessionRecord | None) -> dict[str, Sequence[object]]:
@@ -167,15 +220,14 @@ def _arrays(table: Table, n_dots: list[float], dots: Dots | None) -> tuple[Seque
     """Each trial's array name and key. Without positions, a key is only the name."""
     names = table.text("array", optional=True)
     if dots:
-        loose = _loose_names(dots.arrays)
 
         def resolve(cell: str) -> str:
-            if cell and cell not in dots.arrays and loose.get(_loose(cell)) is None:
+            if cell and cell not in dots.arrays and dots.loose_names.get(_loose(cell)) is None:
                 raise ValueError("which is not in dots.csv.")
-            return cell if not cell or cell in dots.arrays else str(loose[_loose(cell)])
+            return cell if not cell or cell in dots.arrays else str(dots.loose_names[_loose(cell)])
 
         names = table.convert("array", resolve, optional=True)
-    sizes = {name: len(array) for name, array in dots.arrays.items()} if dots else {}
+    sizes = dots.sizes if dots else {}
     for row, (name, n) in enumerate(zip(names, n_dots, strict=True)):
         if name and sizes.setdefault(name, int(n)) != n:
             table.fail(row, f"array {name} has {n:g} dots here but {sizes[name]} {'in dots.csv' if dots else 'above'}.")
@@ -186,14 +238,6 @@ def _arrays(table: Table, n_dots: list[float], dots: Dots | None) -> tuple[Seque
 
 def _loose(name: str) -> str:
     return re.sub(r"^0+(?=\d+$)", "", name.casefold())
-
-
-def _loose_names(names: Collection[str]) -> dict[str, str | None]:
-    """Names as a spreadsheet leaves them, with None where that makes two alike."""
-    loose: dict[str, str | None] = {}
-    for name in names:
-        loose[_loose(name)] = None if _loose(name) in loose else name
-    return loose
 
 
 def _key(array: Array) -> str:

@@ -35,6 +35,15 @@ class Dataset:
     settings: AnalysisSettings
     cache: Cache
 
+    @property
+    def paradigm(self) -> str:
+        return self.trials.paradigm.iloc[0]
+
+    @property
+    def label(self) -> str:
+        """What sets these trials apart from others of their paradigm, if anything."""
+        return ", ".join(filter(None, (self.task * (self.task != self.paradigm), self.condition)))
+
     @cached_property
     def people(self) -> list[str]:
         return sorted(self.trials.participant.unique())
@@ -110,7 +119,7 @@ class Section:
 
     @classmethod
     def about(cls, data: Dataset, title: str) -> "Section":
-        return cls(f"{title} ({data.condition})" if data.condition else title, data.task, data.condition, data.source)
+        return cls(f"{title} ({data.label})" if data.label else title, data.task, data.condition, data.source)
 
     def estimate(
         self, participant: str, model: str, method: str, values: Mapping[str, Interval | float], detail: str = ""

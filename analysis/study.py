@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.conditions import Settings, name_conditions
-from analysis.reading import COLUMNS, Dots, TrialFile, read_trial_file
+from analysis.reading import COLUMNS, NUMBER_TASKS, TrialFile, read_trial_files
 from experiments.settings import AnalysisSettings, Exclusions
 from models.power_law import slips
 from stimuli.elements import Array
 from stimuli.errors import InputError
-from stimuli.tables import MAX_ROWS
 
 MAX_ARRAYS = 20_000
 SLIP = "slip, far off the participant's own trend"
@@ -58,21 +57,18 @@ def find_trial_files(paths: list[Path]) -> list[Path]:
 
 def load_study(found: list[Path], settings: AnalysisSettings) -> Study:
     root = Path(os.path.commonpath([path.resolve().parent.parent for path in found]))
-    files, damaged, rows = {}, [], 0
-    known_dots: dict[bytes, Dots] = {}
-    for path in found:
-        name = path.resolve().relative_to(root).as_posix().removesuffix("/trials.csv")
-        try:
-            files[name] = read_trial_file(path, known_dots)
-        except (InputError, OSError) as error:
-            damaged.append(str(error))
-            continue
-        if (rows := rows + len(files[name].trials)) > MAX_ROWS:
-            raise InputError(f"The study is over the limit of {MAX_ROWS:,} trials. Analyse it in parts.")
+    read = read_trial_files(found)
+    damaged = [cause for cause in read.values() if isinstance(cause, str)]
+    files = {
+        path.resolve().relative_to(root).as_posix().removesuffix("/trials.csv"): file
+        for path, file in read.items()
+        if isinstance(file, TrialFile)
+    }
     if not files:
         raise InputError("\n".join(damaged))
     trials = pd.concat([file.trials.assign(session=name) for name, file in files.items()], ignore_index=True)
-    arrays = {dots.keys[name]: array for dots in known_dots.values() for name, array in dots.arrays.items()}
+    all_dots = dict.fromkeys(file.dots for file in files.values() if file.dots)
+    arrays = {dots.keys[name]: array for dots in all_dots for name, array in dots.arrays.items()}
     study = Study(
         files, trials.astype({"excluded": object, "condition": object})[["session", *COLUMNS]], arrays, damaged
     )
@@ -85,7 +81,7 @@ def load_study(found: list[Path], settings: AnalysisSettings) -> Study:
     if used.empty:
         reasons = ", ".join(f"{count} {reason}" for reason, count in study.trials.excluded.value_counts().items())
         raise InputError("\n".join([*damaged, f"No trial is left to analyse ({reasons or 'none was run'})."]))
-    if used.array_key[used.task != "proportion"].nunique() > MAX_ARRAYS:
+    if used.array_key[used.paradigm != "proportion"].nunique() > MAX_ARRAYS:
         raise InputError(f"The study is over the limit of {MAX_ARRAYS:,} different dot arrays. Analyse it in parts.")
     return study
 
@@ -153,7 +149,7 @@ def _exclude_by_performance(study: Study, rules: Exclusions) -> None:
     trials = study.trials
     study.exclude(trials.rt_s < rules.min_rt_s, f"faster than {rules.min_rt_s:g} s")
     slipped = pd.Series(False, trials.index)
-    numbers = study.used[study.used.task.isin(["number", "number-feedback"])]
+    numbers = study.used[study.used.paradigm.isin(NUMBER_TASKS)]
     for _, own in numbers.groupby(["task", "condition", "participant"]):
         slipped[own.index] = slips(own.n_dots.to_numpy(), own.response.to_numpy(), rules.slip_factor)
     study.exclude(slipped, SLIP)

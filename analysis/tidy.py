@@ -1,5 +1,7 @@
 """The tidy trial table, with each array's features, and the dictionary of its columns."""
 
+import io
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,8 @@ from stimuli.tables import cell_text, csv_text
 _MEANINGS = {
     "session": "The session's folder, or the file that the trial came from",
     "line": "The trial's line in that file",
-    "task": "groups, number, number-feedback or proportion",
+    "task": "The task's name in the config",
+    "paradigm": "What it is analysed as: groups, number, number-feedback or proportion",
     "participant": "The participant's ID; read it as text",
     "condition": "The settings that set this session apart from others of its task, if any",
     "source": "real, pilot or simulated",
@@ -35,7 +38,7 @@ def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.
     """The trials in use. Proportion displays, of which there are thousands, get only the quick features."""
     used = study.used
     records: dict[str, Features] = {}
-    for quick, rows in used.groupby(used.task == "proportion"):
+    for quick, rows in used.groupby(used.paradigm == "proportion"):
         names = QUICK_FEATURES if quick else tuple(FEATURES)
         # Batches follow the keys, so that a new array disturbs only its own batch.
         batches: dict[str, list[str]] = {}
@@ -62,7 +65,7 @@ def tidy_table(trials: pd.DataFrame) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all")
 
 
-def tidy_csv(table: pd.DataFrame) -> str:
+def tidy_csv(table: pd.DataFrame) -> bytes:
     """Most values recur on many trials, so each is formatted once."""
     columns = []
     for name in table:
@@ -72,7 +75,10 @@ def tidy_csv(table: pd.DataFrame) -> str:
             csv_text([[value, ""]])[:-2] if isinstance(value, str) else cell_text(value) for value in values.tolist()
         ]
         columns.append(np.array([*cells, ""], dtype=object)[codes].tolist())
-    return csv_text([table.columns]) + "".join(",".join(row) + "\n" for row in zip(*columns, strict=True))
+    text = io.BytesIO()
+    text.write(csv_text([table.columns]).encode())
+    text.writelines(f"{','.join(row)}\n".encode() for row in zip(*columns, strict=True))
+    return text.getvalue()
 
 
 def dictionary(columns: list[str]) -> list[dict[str, str]]:

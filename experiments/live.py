@@ -48,11 +48,8 @@ def run_live(
     if real:
         _refuse(task_problems(config, request.task, config.monitor.refresh_hz))
         check = passed_check(config, request.task).model_dump(mode="json")
+    session = plan_session(config, request, place, config.stimulus_set(set_name))
     with ExitStack() as held:
-        # Start-up makes many objects and little garbage, and a participant is waiting.
-        gc.disable()
-        held.callback(gc.enable)
-        session = plan_session(config, request, place, config.stimulus_set(set_name))
         if place.record:
             session.claim(held)
         display = held.enter_context(open_display(config, windowed))
@@ -73,7 +70,6 @@ def run_live(
             held.callback(signal.signal, number, before)
         # All that exists now is spared every later collection, which keeps those short.
         gc.freeze()
-        gc.enable()
         held.callback(gc.unfreeze)
         with suppress(Stopped):
             session.run(stage, durable=True)

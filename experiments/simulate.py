@@ -43,7 +43,7 @@ def simulate(
             own_seed = int(np.random.default_rng([seed, number, index, *task.encode()]).integers(2**48))
             request = Request(task, f"sim{number:02d}", "simulated", own, trial_limit=trial_limit, seed=own_seed)
             jobs.append((config, request, Place(free_folder(out, request, own), own, number - 1), sets[name]))
-    return run_all(_simulate, jobs, f"Simulating {task}", workers=1)
+    return run_all(_simulate, jobs, f"Simulating {task}", alone=True)
 
 
 def _simulate(config: Config, request: Request, place: Place, stimuli: StimulusSet) -> Path:

@@ -72,8 +72,9 @@ def crossed_weights(array: Ints, participant: Ints, resamples: int, rng: np.rand
     weights = []
     for unit in (array, participant):
         present = np.unique(unit)
-        weights.append(np.zeros((resamples, unit.max() + 1)))
-        weights[-1][:, present] = rng.multinomial(len(present), np.full(len(present), 1 / len(present)), resamples)
+        width = unit.max() + 1
+        drawn = rng.choice(present, (resamples, len(present))) + width * np.arange(resamples)[:, None]
+        weights.append(np.bincount(drawn.ravel(), minlength=resamples * width).reshape(resamples, width).astype(float))
     return weights
 
 

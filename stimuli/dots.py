@@ -19,7 +19,7 @@ _MAIN, _PRACTICE, _MASK = range(3)
 _MOST_GROWTH = 8
 
 
-def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float, workers: int | None) -> list[Array]:
+def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float) -> list[Array]:
     if recipe.positions:
         arrays = _own_arrays(recipe, Path(recipe.positions))
     else:
@@ -29,7 +29,7 @@ def make_dots(recipe: DotsRecipe, window_deg: float, occupancy_radius_deg: float
             raise InputError("clump_deg must be at least two dots wide.")
         numbers = _even_numbers(recipe, recipe.arrays)
         if recipe.control.features:
-            drawn = _controlled(recipe, Counter(numbers), window_deg, occupancy_radius_deg, workers)
+            drawn = _controlled(recipe, Counter(numbers), window_deg, occupancy_radius_deg)
         else:
             drawn = [_draw(recipe, _MAIN, n, index) for index, n in enumerate(numbers)]
         arrays = [replace(array, name=f"a{index:03d}") for index, array in enumerate(drawn, start=1)]
@@ -82,7 +82,7 @@ def _pool(recipe: DotsRecipe, n: int, size: int, window_deg: float, occupancy_ra
 
 
 def _controlled(
-    recipe: DotsRecipe, needed: Counter[int], window_deg: float, occupancy_radius_deg: float, workers: int | None
+    recipe: DotsRecipe, needed: Counter[int], window_deg: float, occupancy_radius_deg: float
 ) -> list[Array]:
     sizes = {n: max(recipe.control.candidates, 2 * count) for n, count in needed.items()}
     jobs = [(recipe, n, size, window_deg, occupancy_radius_deg) for n, size in sizes.items()]
@@ -90,7 +90,7 @@ def _controlled(
     ends = {job[1]: _pool(*job) for job in (jobs[0], jobs[-1])}
     for n, pool in ends.items():
         within_holds(recipe.control, pool, n, 1)
-    middle = run_all(_pool, jobs[1:-1], "Drawing candidates", workers)
+    middle = run_all(_pool, jobs[1:-1], "Drawing candidates")
     pools = dict(sorted((ends | dict(zip(list(sizes)[1:-1], middle, strict=True))).items()))
     while True:
         try:

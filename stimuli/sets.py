@@ -64,10 +64,10 @@ class StimulusSet:
         return [array for array in self.arrays if array.name.startswith("mask")]
 
 
-def generate(blueprint: Blueprint, workers: int | None = None) -> StimulusSet:
+def generate(blueprint: Blueprint) -> StimulusSet:
     recipe = blueprint.recipe
     if isinstance(recipe, DotsRecipe):
-        return StimulusSet(blueprint, make_dots(recipe, blueprint.window_deg, blueprint.occupancy_radius_deg, workers))
+        return StimulusSet(blueprint, make_dots(recipe, blueprint.window_deg, blueprint.occupancy_radius_deg))
     return StimulusSet(blueprint, make_proportions(recipe))
 
 

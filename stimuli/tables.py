@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, compress, islice
 from pathlib import Path
@@ -92,7 +93,7 @@ class Table:
         """Missing cells of an optional column are NaN."""
         cells = self.text(column, optional)
         distinct = list(dict.fromkeys(cells))
-        values = np.array(list(map(_number, distinct)), dtype=float)
+        values = _numbers(distinct)
         with_comma = [cell for cell in distinct if "," in cell]
         undecided = self.delimiter != ";" and all(map(_MAYBE_THOUSANDS.fullmatch, with_comma))
         ambiguous = with_comma and (undecided or any("." in cell for cell in distinct))
@@ -108,6 +109,13 @@ class Table:
         if len(distinct) == len(cells):
             return values
         return np.fromiter(map(dict(zip(distinct, values.tolist(), strict=True)).get, cells), float, len(cells))
+
+
+def _numbers(cells: list[str]) -> Floats:
+    if "_" not in "".join(cells):
+        with suppress(ValueError):
+            return np.fromiter(map(float, cells), float, len(cells))
+    return np.fromiter(map(_number, cells), float, len(cells))
 
 
 def _number(cell: str) -> float:

@@ -13,7 +13,6 @@ def _no_picture(draw, arguments, size_in, source) -> Picture:
 @pytest.fixture
 def analyse(small, monkeypatch):
     """`analyze` on the quick study. Figures take most of the time, so they are drawn only on request."""
-    monkeypatch.setattr(module, "warm_up", lambda name: None)
 
     def call(*paths, draw=False, **changes):
         with monkeypatch.context() as patch:

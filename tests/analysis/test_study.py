@@ -49,6 +49,24 @@ def test_sessions_with_other_settings_are_other_conditions_unless_pooled_on_purp
     assert set(analyse(analysis={"pool_despite": ["durations_ms"]}).estimates.condition) == {"simulated"}
 
 
+def test_calibrated_and_uncalibrated_luminances_are_not_pooled(small):
+    readings = {"level": [0, 64, 128, 255]} | {gun: [0, 4, 20, 90] for gun in ("red", "green", "blue")}
+    for config in (small(), small(monitor={"photometer": readings})):
+        simulate(config, "proportion", 1, SESSIONS, condition={"attribute": "color", "total": 9})
+        simulate(config, "groups", 1, SESSIONS)
+    conditions = load(small(), SESSIONS).used.groupby("task").condition.agg(set)
+    assert conditions.to_dict() == {"groups": {""}, "proportion": {"calibrated=false", "calibrated=true"}}
+
+
+def test_a_task_of_the_labs_own_is_analysed_as_what_it_asks_for(small, analyse):
+    config = small(tasks={"brief": {"like": "groups", "durations_ms": [50]}, "taught": {"like": "number-feedback"}})
+    for task in ("brief", "taught", "number"):
+        simulate(config, task, 2, SESSIONS)
+    results = analyse()
+    assert estimate(results, task="brief", model="window", parameter="window_deg").estimate == pytest.approx(4, abs=0.5)
+    assert {"Counting groups (brief)", "With and without feedback (taught)"} < {one.title for one in results.sections}
+
+
 def test_arrays_that_share_a_name_across_sets_are_not_confused(small, analyse):
     simulate(small(), "number", 1, SESSIONS)
     shutil.rmtree("data/stimuli")

@@ -8,6 +8,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
 from models.window import group_dots
+from stimuli import workers
 from stimuli.elements import Array
 from stimuli.errors import InputError
 from stimuli.features import measure
@@ -40,9 +41,11 @@ def test_the_shipped_sets_are_pinned_and_follow_the_papers(shipped, name):
         assert len(levels) == 34 and set(levels.values()) == {100} and closest >= 22 / 60
 
 
-def test_the_controlled_preset_keeps_its_promises_with_any_number_of_workers(shipped):
-    stimuli = generate(shipped.blueprint("dots-controlled"), workers=2)
-    assert stimuli.checksum == generate(shipped.blueprint("dots-controlled"), workers=1).checksum
+def test_the_controlled_preset_keeps_its_promises_with_any_number_of_workers(shipped, monkeypatch):
+    monkeypatch.setattr(workers, "_START_UP_S", 0)
+    stimuli = generate(shipped.blueprint("dots-controlled"))
+    monkeypatch.setattr(workers, "_helpers", lambda: 0)
+    assert stimuli.checksum == generate(shipped.blueprint("dots-controlled")).checksum
     assert stimuli.checksum.startswith("235474ec7bb2497d")
     rows = [
         (len(a), len(a) / group_dots(a.xy, 4).n_groups, ConvexHull(a.xy).volume, pdist(a.xy).min())
