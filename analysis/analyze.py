@@ -19,9 +19,10 @@ from analysis.quality import assess_quality
 from analysis.reading import NUMBER_TASKS, TASKS
 from analysis.report import report_html, table_csv
 from analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
-from analysis.study import find_trial_files, load_study
+from analysis.study import Study, find_trial_files, load_study
 from analysis.tidy import dictionary, tidy_csv, tidy_table, with_features
 from experiments.config import Config
+from experiments.settings import AnalysisSettings
 from stimuli.tables import csv_text
 
 _CACHE = f"{STATE}/cache.json"
@@ -44,24 +45,12 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     out = Path(out or config.data("results"))
     found = find_trial_files([Path(path) for path in paths] or [config.data("sessions")])
     study = load_study(found, config.analysis)
+    quality, methods = assess_quality(study), write_methods(study, config.analysis)
     cache = Cache(out / _CACHE)
     trials = with_features(study, config.analysis, cache)
-    datasets = [
-        Dataset(task, condition, study.source, rows, study.arrays, config.analysis, cache)
-        for (task, condition), rows in trials.groupby(["task", "condition"])
-    ]
-    numbers = [analyse_number(data) for data in datasets if data.paradigm in NUMBER_TASKS]
-    sections = [
-        assess_quality(study),
-        *(analyse_groups(data) for data in datasets if data.paradigm == "groups"),
-        *(result.section for result in numbers),
-        *compare_feedback(numbers),
-        *(analyse_proportions(data) for data in datasets if data.paradigm == "proportion"),
-    ]
+    sections = [quality, *_analyse_tasks(study, trials, config.analysis, cache)]
     for task in sorted(set(trials.task[~trials.paradigm.isin(TASKS)])):
-        sections[0].findings.append(
-            f"No analysis is known for the task {task}; its trials are in tables/all-trials.csv."
-        )
+        quality.findings.append(f"No analysis is known for the task {task}; its trials are in tables/all-trials.csv.")
     _make_names_unique(sections)
     plots = [item for section in sections for item in section.items if isinstance(item, Plot)]
     jobs = [(plot.draw, plot.arguments, plot.size_in, study.source) for plot in plots]
@@ -69,9 +58,7 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     estimates, tidy = [row for section in sections for row in section.estimates], tidy_table(trials)
     texts = {
         "estimates.csv": csv_text([ESTIMATE_COLUMNS, *estimates]),
-        "report.html": report_html(
-            sections, pictures, write_methods(study, config.analysis), study.source, study.damaged
-        ),
+        "report.html": report_html(sections, pictures, methods, study.source, study.damaged),
         "tables/dictionary.csv": table_csv(dictionary(list(tidy.columns)), "real"),
         _CACHE: cache.text(),
     }
@@ -83,6 +70,20 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     publish(out, files)
     frame = pd.DataFrame(estimates, columns=ESTIMATE_COLUMNS)
     return Results(out / "report.html", frame, sections, study.source, study.damaged, cache.computed)
+
+
+def _analyse_tasks(study: Study, trials: pd.DataFrame, settings: AnalysisSettings, cache: Cache) -> list[Section]:
+    datasets = [
+        Dataset(task, condition, study.source, rows, study.arrays, settings, cache)
+        for (task, condition), rows in trials.groupby(["task", "condition"])
+    ]
+    numbers = [analyse_number(data) for data in datasets if data.paradigm in NUMBER_TASKS]
+    return [
+        *(analyse_groups(data) for data in datasets if data.paradigm == "groups"),
+        *(result.section for result in numbers),
+        *compare_feedback(numbers),
+        *(analyse_proportions(data) for data in datasets if data.paradigm == "proportion"),
+    ]
 
 
 def _make_names_unique(sections: list[Section]) -> None:

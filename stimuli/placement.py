@@ -45,6 +45,7 @@ def inside(xy: Floats, field: Area, element_deg: float) -> NDArray[np.bool_]:
     return (scaled**2).sum(axis=1) <= 1 if field.shape == "ellipse" else scaled.max(axis=1) <= 1
 
 
+@lru_cache(maxsize=64)
 def capacity(field: Area, element_deg: float, spacing_deg: float) -> int:
     """How many elements random placement is sure to fit."""
     width, height = np.maximum(2 * np.array(inner_half_axes(field, element_deg)) / spacing_deg, 1)

@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +51,8 @@ def test_the_demo_recovers_its_observers_and_its_report_works_offline_and_in_pri
     assert list(pd.read_csv("demo/tables/dictionary.csv").column) == list(
         pd.read_csv("demo/tables/all-trials.csv", nrows=1)
     )
+    promised = re.findall(r"`((?:groups|number|proportion)-[\w-]+)`", (ROOT / "docs" / "models.md").read_text("utf-8"))
+    assert len(promised) > 20 and set(promised) <= {path.stem for path in Path("demo").glob("*/*")}
 
     page.goto((tmp_path / "demo/report.html").as_uri())
     assert set(page.requests) <= {"file:", "data:"} and page.requests.count("file:") == 1

@@ -1,0 +1,100 @@
+"""The manual's commands, configs and Python examples, run as they are written on a study that is cut down in size."""
+
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from experiments.config import load_config
+from experiments.rig import task_problems
+from experiments.simulate import simulate
+from stimuli.features import FEATURES
+from tests.studies import write_config
+from tests.window import ROOT, until
+
+PAGES = {path.name: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page):
+    """The language, the file name if there is one, and the text of each example."""
+    return re.findall(r"^ *```(\w+) ?(.*)\n((?s:.*?))^ *```$", text_of(page), re.M)
+
+
+def commands(text):
+    return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.split()[:1] == ["dotlab"]]
+
+
+def try_config(text):
+    """Every task could run on the configured rig, and each one that the example names does run."""
+    changes = YAML(typ="safe").load(text)
+    config = load_config(write_config(Path(), **changes)).in_folder(Path("example"))
+    assert not [problem for task in config.tasks for problem in task_problems(config, task, config.monitor.refresh_hz)]
+    for task in changes.get("tasks", ()):
+        simulate(config, task, 1, config.data("sessions"), trial_limit=2)
+    shutil.rmtree("example", ignore_errors=True)
+
+
+@pytest.mark.parametrize("page", ["analysis.md", "configuration.md", "stimuli.md"])
+def test_a_pages_examples_run(page, small, dotlab):
+    for language, name, text in blocks(page):
+        small()
+        if language == "csv":
+            Path(name).write_text(text, encoding="utf-8")
+        elif text.startswith("# config.yaml"):
+            try_config(text)
+        elif language == "yaml":
+            Path(text.split()[1]).write_text(text, encoding="utf-8")
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", text], check=True)
+        for arguments in commands(text):
+            done = dotlab(*arguments)
+            assert done.status == 0, (arguments, done.err)
+
+
+@pytest.mark.window
+def test_the_readme_and_the_assistants_guide_run_with_a_robot_that_is_interrupted(small, screen):
+    lines = [line for page in ("running.md", "README.md") for _, _, text in blocks(page) for line in commands(text)]
+    small()
+    for arguments in dict.fromkeys(map(tuple, lines)):
+        if arguments[0] == "session":
+            before, process = len(screen.rows()), screen.start(*arguments, "--robot")
+            until(lambda p=process, before=before: len(screen.rows()) > before or p.poll() is not None, "a trial")
+            process.send_signal(signal.SIGINT)
+            assert "stopped, simulated data" in screen.finish(process).stdout, arguments
+        elif arguments[0] == "check":
+            assert "groups: CANNOT run" in screen.run(*arguments, "--seconds", 3).stdout
+        else:
+            assert screen.run(*arguments).returncode == 0, arguments
+
+
+def test_every_page_with_examples_is_run():
+    runnable = {page for page in PAGES for language, _, text in blocks(page) if language == "python" or commands(text)}
+    assert runnable <= {"README.md", "running.md", "analysis.md", "configuration.md", "stimuli.md"}
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text_of(page)):
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings]
+
+
+def test_every_feature_and_every_column_of_a_session_is_documented(small):
+    assert set(FEATURES) <= set(re.findall(r"`(\w+)`", text_of("stimuli.md")))
+    for task in ("number", "proportion"):
+        folder = simulate(small(), task, 1, "sessions", trial_limit=1)[0]
+        columns = {name for path in folder.glob("*.csv") for name in path.read_text().split("\n")[0].split(",")}
+        assert columns <= set(re.findall(r"`(\w+)`", text_of("formats.md")))
