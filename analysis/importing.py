@@ -96,6 +96,8 @@ def _records(table: Table, mapping: ImportMap, positions: list[Floats]) -> list[
         if not (found := re.search(mapping.participant_from_file_name, table.path.stem)):
             raise InputError(f"{table.path}: the name does not match participant_from_file_name.")
         cells["participant"] = [found[1] or ""] * len(table)
+    # A column of whole numbers that has gaps is often saved as 3.0, and that is still participant 3.
+    cells["participant"] = [re.sub(r"^(\d+)\.0$", r"\1", name) for name in cells["participant"]]
     ours = replace(table, header={name: name for name in cells}, cells=cells)
     meanings = {_plain(code): meaning.replace("none", "") for code, meaning in mapping.responses.items()}
 

@@ -15,7 +15,7 @@ def assess_quality(study: Study) -> Section:
     trials, used = study.trials, study.used
     left_out = trials[trials.excluded != ""]
     reasons = left_out.excluded.str.replace(r"^copy of .*", "in a copy of a session", regex=True).value_counts()
-    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items()).replace(SLIP, "slips")
+    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items()).replace(SLIP, "as slips")
     section.findings.append(
         f"{counted(len(used), 'trial')} from {counted(used.session.nunique(), 'file')} were analysed. "
         + (f"Left out: {listing}." if listing else "None was left out.")

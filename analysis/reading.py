@@ -124,6 +124,8 @@ def _read_trial_file(path: Path, known_dots: Dots | None) -> TrialFile:
     record = read_record(path.parent) if is_session else None
     table = read_table(path, _EXPECTED, torn_end=is_session)
     dots_path, dots = path.with_name("dots.csv"), None
+    if record:
+        table.text("array")
     if "array" in table and (record or dots_path.exists()):
         dots = known_dots or Dots.read(dots_path)
     trials = trials_of(table, record, dots)

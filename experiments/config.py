@@ -85,6 +85,16 @@ class Config(Settings):
         scale = px_per_deg(monitor.resolution_px[0], monitor.width_cm, looks.distance_cm)
         return View(monitor.resolution_px, scale, recipe.field, monitor.light, colours)
 
+    def require_fit(self, set_name: str) -> None:
+        if (view := self.view(set_name)).fill > 1:
+            width, height = (side / view.px_per_deg for side in view.size_px)
+            raise InputError(
+                f"The field of {view.field.width_deg:g}° × {view.field.height_deg:g}° does not fit the screen of "
+                f"{width:.1f}° × {height:.1f}°. Seat the participant nearer, and set "
+                f"appearance.{self.stimuli[set_name].kind}.distance_cm to "
+                f"{int(self.looks(set_name).distance_cm / view.fill)} or less."
+            )
+
 
 def load_config(path: Path | str | None = None, preset: str | None = None) -> Config:
     """With no path, config.yaml in the current folder is used if there is one."""

@@ -36,7 +36,7 @@ def run_from_dialog(config: Config) -> None:
 def _ask_for_session(config: Config) -> Request | None:
     conditions = {condition_label(one): one for task in config.tasks.values() for one in task.conditions() if one}
     dialog = gui.Dlg(title="dotlab")
-    dialog.addField("participant", label="Participant")
+    dialog.addField("participant", label="Participant*", required=True)
     dialog.addField("task", label="Task", choices=list(config.tasks))
     dialog.addField("condition", label="Condition (proportion)", choices=[_NEXT, *conditions])
     dialog.addField("mode", label="Mode", choices=list(_MODES))

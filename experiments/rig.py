@@ -96,12 +96,11 @@ def task_problems(config: Config, task: str, refresh_hz: float) -> list[str]:
     settings, problems = config.task(task), []
     for set_name in dict.fromkeys(map(settings.set_name, settings.conditions())):
         try:
-            view = config.view(set_name)
-            view.require_fit()
+            config.require_fit(set_name)
         except InputError as error:
             problems.append(str(error))
             continue
-        patch = config.monitor.photodiode
+        view, patch = config.view(set_name), config.monitor.photodiode
         margin_px = max(screen - field for screen, field in zip(view.size_px, view.field_px, strict=True)) / 2
         if patch.corner and patch.size_px > margin_px:
             problems.append(f"The photodiode patch would reach the field. Set its size_px to {margin_px:.0f} or less.")

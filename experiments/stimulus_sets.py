@@ -23,7 +23,7 @@ def make_sets(
     for own in _named(config, name):
         blueprint, view, folder = config.blueprint(own, seed), config.view(own), out / own
         if "png" in picture_suffixes:
-            view.require_fit()
+            config.require_fit(own)
         stimuli = obtain(blueprint, folder)
         # Imported only now, so that an impossible recipe is refused at once.
         from stimuli.export import describe, export_pictures

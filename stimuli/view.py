@@ -53,12 +53,3 @@ class View:
     def fill(self) -> float:
         """The share of the screen's width or height that the field takes; over 1, it does not fit."""
         return max(field / screen for field, screen in zip(self.field_px, self.size_px, strict=True))
-
-    def require_fit(self) -> None:
-        if self.fill > 1:
-            width, height = (side / self.px_per_deg for side in self.size_px)
-            raise InputError(
-                f"The field of {self.field.width_deg:g}° × {self.field.height_deg:g}° does not fit the screen of "
-                f"{width:.1f}° × {height:.1f}°. Lower distance_cm to {int(100 / self.fill)}% of its value or less, "
-                "or make the field smaller."
-            )

@@ -92,6 +92,11 @@ def test_what_is_not_understood_stops_the_import_and_nothing_is_written(mapping,
     assert not Path("imported").exists()
 
 
+def test_an_id_saved_as_a_decimal_is_the_same_participant():
+    mapping = "columns: {participant: id, n_dots: n, response: said}\nconstants: {task: number}"
+    assert run_import(mapping, a="id,n,said\n3,9,8\n", b="id,n,said\n3.0,9.0,7.0\n").participants == 1
+
+
 def test_without_a_mapping_the_columns_are_listed_and_a_start_is_written(dotlab):
     pd.DataFrame({"Participant": ["p"], "n_dots": [9], "response": [8]}).to_excel("t.xlsx", index=False)
     assert 'n_dots: "9"' in dotlab("import", "t.xlsx").out

@@ -115,6 +115,13 @@ def test_an_unfinished_session_is_used_and_damaged_ones_are_named_while_the_rest
     assert before == {path: hashlib.sha256(path.read_bytes()).digest() for path in SESSIONS.rglob("*.*")}
 
 
+def test_a_session_that_lost_its_array_column_cannot_cost_the_others_their_positions(small):
+    path = simulate(small(), "number", 2, SESSIONS)[0] / "trials.csv"
+    pd.read_csv(path).drop(columns="array").to_csv(path, index=False)
+    study = load(small(), SESSIONS)
+    assert "no column array" in study.damaged[0] and set(study.used.array_key) <= set(study.arrays)
+
+
 def test_each_exclusion_rule_is_applied_and_listed(small, analyse):
     folders = simulate(small(), "number", 3, SESSIONS) + simulate(small(), "number", 1, SESSIONS, trial_limit=4)
     rules = {"participants": ["SIM01", "nobody"], "sessions": [folders[1].name], "min_trials": 5}
