@@ -12,8 +12,9 @@ from analysis.grouping_paper import add_paper_analyses
 from analysis.reading import GROUP, POOLED
 from analysis.section import Dataset, Section, counted, p_text
 from models.arrays import Floats
+from models.group_counts import gain_over_number
 from models.held_out import others_median
-from models.intervals import Interval, crossed_mean, mean_interval, simulated_p_value
+from models.intervals import Interval, crossed_mean, mean_interval, repeated_measures_p_value
 from models.regression import correlation
 
 SMALLER_WINDOWS = (
@@ -109,12 +110,16 @@ def _held_out(section: Section, data: Dataset, fits: GroupingFits) -> None:
     labels, means = ([record[key] for record in records] for key in ("model", "held_out_error"))
     section.plot("held-out", caption, (6.5, 2.2), model_errors, labels, means, "Mean absolute error (groups)")
     if "window" in errors:
-        gain = mean(errors["window"] - errors["count_only"])
+        blind = [predictions["count_only"], predictions["count_curve"]]
+        gain = gain_over_number(
+            predictions["window"], blind, fits.trials, data.settings.bootstraps, data.rng("held out")
+        )
         verdict = "cannot be told from" if not gain.excludes(0) else "beats" if gain.estimate < 0 else "loses to"
+        warning = " So the fitted window is no evidence that people grouped by it." * (verdict != "beats")
         listing = "; ".join(f"{label} {value.estimate:.2f}" for label, value in zip(labels, means, strict=True))
         section.findings.append(
-            f"On held-out arrays the window model {verdict} a model that sees only the number of dots: its error "
-            f"differs by {gain:+.2f} groups. Mean absolute errors: {listing}."
+            f"On held-out arrays the window model {verdict} the best model that sees only the number of dots: its "
+            f"error differs by {gain:+.2f} groups.{warning} Mean absolute errors: {listing}."
         )
 
 
@@ -152,18 +157,12 @@ def _durations(section: Section, data: Dataset, fits: GroupingFits) -> None:
             "Testing whether the window changes with duration needs three participants who saw every duration."
         )
         return
-    p_value = duration_p_value(windows, data.settings.permutations, data.rng("durations"))
+    p_value = repeated_measures_p_value(np.log(windows))
     change = mean_interval(windows[:, -1] - windows[:, 0])
     section.estimate(GROUP, "window_by_duration", "default", {"change_deg": change, "p_value": p_value})
+    doubt = "only inconclusive" if change.excludes(0) else "no"
+    verdict = "The window changes" if p_value < 0.05 else f"There is {doubt} evidence that the window changes"
     section.findings.append(
-        f"{'The window changes' if p_value < 0.05 else 'There is no evidence that the window changes'} with duration "
-        f"(permutation {p_text(p_value)}). From {min(pooled):g} to {max(pooled):g} ms it moves by {change:+.2f°}. "
-        "The paper found no change."
+        f"{verdict} with duration (repeated-measures {p_text(p_value)}). From {min(pooled):g} to {max(pooled):g} ms "
+        f"it moves by {change:+.2f°}. The paper found no change."
     )
-
-
-def duration_p_value(windows_deg: Floats, permutations: int, rng: np.random.Generator) -> float:
-    """Shuffle the durations within each participant (row), and compare the spread of their mean log windows."""
-    logs = np.log(windows_deg)
-    shuffled = sum(rng.permuted(np.tile(row, (permutations, 1)), axis=1) for row in logs)
-    return simulated_p_value(logs.sum(axis=0).var(), np.var(shuffled, axis=1))

@@ -15,6 +15,7 @@ from models.group_counts import (
     Predictions,
     count_only_predictions,
     fit_counts,
+    held_out_count_curve,
     held_out_counts,
     window_predictions,
 )
@@ -22,7 +23,13 @@ from models.held_out import deal_folds
 from models.window import CountCurve, count_curve
 
 PARAMETERS = {"window": "window_deg", "code": "threshold", "code_fitted": "threshold", "count_only": "factor"}
-LABELS = {"window": "Window", "code": "CODE", "code_fitted": "CODE, fitted", "count_only": "Count only"}
+LABELS = {
+    "window": "Window",
+    "code": "CODE",
+    "code_fitted": "CODE, fitted",
+    "count_only": "Count only",
+    "count_curve": "Count only, any curve",
+}
 MIN_ARRAYS_TO_HOLD_OUT = 10
 
 
@@ -38,7 +45,7 @@ class ObserverFit:
     """`held_out` has each model's prediction of each trial, from the other folds of arrays."""
 
     fits: dict[str, CountFit]
-    held_out: dict[str, tuple[int, ...]]
+    held_out: dict[str, tuple[float, ...]]
     by_duration: dict[float, CountFit]
 
 
@@ -100,6 +107,7 @@ def fit_observer(
     if len(n_dots) >= MIN_ARRAYS_TO_HOLD_OUT:
         fold = deal_folds(n_dots, folds, rng)
         held_out = {key: tuple(held_out_counts(model, trials, fold).tolist()) for key, model in models.items()}
+        held_out["count_curve"] = tuple(held_out_count_curve(n_dots, trials, fold).tolist())
     durations = np.unique(durations_ms[np.isfinite(durations_ms)])
     if "window" in models and 2 <= len(durations) <= 12:
         by_duration = {

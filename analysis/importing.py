@@ -17,6 +17,8 @@ from stimuli.files import replace_text
 from stimuli.settings import MAX_DOTS
 from stimuli.tables import MAX_ROWS, MISSING, Table, read_table, records_text
 
+_TRIALS_OF_A_COPY = 3  # fewer may open two files alike by chance
+
 
 @dataclass(frozen=True)
 class Imported:
@@ -35,7 +37,7 @@ def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | 
             raise InputError(f"{out / name} exists already, and is never written over. Choose another --out.")
     records: list[dict[str, object]] = []
     arrays: dict[bytes, Array] = {}
-    seen: dict[str, Path] = {}
+    seen: dict[str, list[tuple[Path, list[str]]]] = {}
     other_rows = 0
     for path in map(Path, files):
         whole = read_table(path, [*mapping.columns.values(), *mapping.rows])
@@ -48,9 +50,12 @@ def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | 
         for record, xy in zip(own, positions, strict=False):
             key = (xy[np.lexsort(xy.T)] + 0.0).tobytes()
             record["array"] = arrays.setdefault(key, Array.of(f"a{len(arrays) + 1:03d}", xy)).name
-        if (content := repr(own)) in seen:
-            raise InputError(f"{path} holds the same trials as {seen[content]}. Leave one of them out.")
-        seen[content] = path
+        content = list(map(repr, own))
+        alike = seen.setdefault("".join(content[:_TRIALS_OF_A_COPY]), [])
+        for other, theirs in alike:
+            if content[: len(theirs)] == theirs[: len(content)]:
+                raise InputError(f"{path} holds the same trials as {other}, or part of them. Leave one of them out.")
+        alike.append((path, content))
         records += [
             record | {"file": path.name, "file_line": line} for record, line in zip(own, table.lines, strict=True)
         ]
@@ -110,6 +115,9 @@ def _records(table: Table, mapping: ImportMap, positions: list[Floats]) -> list[
     if "total" in cells and len(known := {"n_a", "n_b"} & set(cells)) == 1:
         rest = ours.numbers("total", whole=True) - ours.numbers(min(known), whole=True)
         cells[min({"n_a", "n_b"} - known)] = [f"{n:.0f}" for n in rest]
+    if {"total", "n_a", "n_b"} <= set(cells):
+        for row in np.flatnonzero(ours.numbers("n_a") + ours.numbers("n_b") != ours.numbers("total")):
+            table.fail(row, "n_a and n_b do not add up to total.")
     if positions:
         cells.pop("array", None)
         cells.setdefault("n_dots", [str(len(xy)) for xy in positions])

@@ -86,7 +86,8 @@ def _analysis(tasks: set[str], settings: AnalysisSettings) -> str:
         sentences.append(
             "The window model (Im, Zhong & Halberda, 2016) gave the fewest groups that meet its three conditions, "
             f"and was fitted by least absolute error. Intervals came from {settings.bootstraps:,} resamples of "
-            f"arrays and participants, and models were compared over {settings.folds} folds of held-out arrays."
+            f"arrays and participants, and models were compared over {settings.folds} folds of held-out arrays. "
+            "Any effect of duration was tested by a repeated-measures ANOVA of log windows."
         )
     if tasks & set(NUMBER_TASKS):
         sentences.append(

@@ -7,13 +7,13 @@ import numpy as np
 from analysis import number_figures as figures
 from analysis.figures import model_errors
 from analysis.number_paper import add_paper_analyses, occupancy_radii
-from analysis.reading import POOLED
+from analysis.reading import GROUP, POOLED
 from analysis.section import Dataset, Section, counted, p_text, stream
 from models.arrays import Floats, Ints
 from models.clustering import MIN_ARRAYS, Effect, Estimates, centred, clustering_effect, within_number
 from models.clustering_bins import Bins
-from models.held_out import deal_folds, held_out_regression, others_median
-from models.intervals import Interval, crossed_mean, jackknife
+from models.held_out import deal_folds, held_out_regression, number_curve, others_median
+from models.intervals import Interval, crossed_mean, jackknife, mean_interval
 from models.occupancy import occupancy_deg2
 from models.power_law import fit_power_law
 from models.regression import correlation
@@ -131,10 +131,15 @@ def _power_law(section: Section, data: Dataset, trials: Estimates, fits: dict[st
     if np.isnan(law["beta"].estimate):
         section.notes.append("The power law needs four or more trials and two different numbers.")
         return
+    # One fit to everyone would take a difference between people who saw other numbers for an effect of number.
+    own = [one for name in data.people if np.isfinite((one := fits[name].law)["beta"].estimate)]
+    if len(own) > 1:
+        law = {key: mean_interval([one[key].estimate for one in own]) for key in law}
+        section.estimate(GROUP, "power_law", "default", {f"mean_{key}": value for key, value in law.items()})
+    basis = f"means of {len(own)} participants' own fits" if len(own) > 1 else "from one fit to all trials"
     section.findings.append(
         f"Estimates grow with number to the power {law['beta']:.2f}, where 1 would be in proportion. Their "
-        "coefficient of variation is "
-        f"{law['cv']:.2f}{', differences between participants included' * (len(data.people) > 1)}."
+        f"coefficient of variation is {law['cv']:.2f}. These are {basis}."
     )
     laws = np.array([[fit.law["alpha"].estimate, fit.law["beta"].estimate] for fit in fits.values()])
     caption = "The mean response to each array, with the pooled power law and each participant's in grey."
@@ -153,15 +158,15 @@ def _held_out(section: Section, data: Dataset, areas_deg2: Floats) -> None:
     for_number = centred(log_response, n.astype(int)[data.array])
     y = log_response - (for_number - centred(for_number, data.person))
     # Number may bend the curve in any model, so that no rival wins merely by standing in for that bend.
-    curve = [np.log(n), np.log(n) ** 2]
+    curve = number_curve(n)
     log_index = centred(np.log(data.per_array.clustering_index.to_numpy(float)), n.astype(int))
     # A radius at which hardly any discs overlap would be fitted to a handful of arrays.
     log_areas = [centred(np.log(area), n.astype(int)) for area in areas_deg2.T[::5]]
     log_areas = [area for area in log_areas if np.mean(np.abs(area) > 1e-9) > 0.5] or log_areas[-1:]
     candidates = {
-        "count_only": [np.column_stack(curve)],
-        "clustering": [np.column_stack([*curve, log_index])],
-        "occupancy": [np.column_stack([*curve, area]) for area in log_areas],
+        "count_only": [curve],
+        "clustering": [np.column_stack([curve, log_index])],
+        "occupancy": [np.column_stack([curve, area]) for area in log_areas],
     }
     fold = deal_folds(n, data.settings.folds, data.rng("folds"))
     predictions = {model: held_out_regression(own, data.array, y, fold) for model, own in candidates.items()}

@@ -26,6 +26,8 @@ from models.group_counts import (
     Predictions,
     best_index,
     count_only_predictions,
+    gain_over_number,
+    held_out_count_curve,
     held_out_counts,
     simulate_counts,
     summed_errors,
@@ -40,12 +42,13 @@ Record = dict[str, Any]
 MEANINGS = {
     "own_window_error_deg": "95% of participants' own windows fall within this of the truth (°)",
     "window_error_deg": "95% of pooled windows fall within this of the truth (°)",
-    "beats_count_only": "Studies in which the window model wins on held-out arrays (share)",
+    "beats_count_only": "Studies whose report says that the window model beats count only (share)",
     "power": "Studies that find the clustering effect (share)",
     "effect_error": "95% of estimated effects fall within this of the truth",
     "beta_error": "95% of mean βs fall within this of the truth",
-    "binomial_recovery": "Studies that find a true binomial model (share)",
-    "gaussian_recovery": "Studies that find a true Gaussian model (share)",
+    "binomial_recovery": "Studies in which AIC favours a true binomial model (share)",
+    "gaussian_recovery": "Studies in which AIC favours a true Gaussian model (share)",
+    "verdicts": "Studies whose report names the true model, for the harder one (share)",
     "participants_for_90": "Participants, one session each, with whom both shares reach 90%",
 }
 
@@ -140,8 +143,9 @@ def _window_study(
         )
         pooled.append(window.grid[best_index(summed_errors(window, study, everything))] - truth)
         fold = deal_folds(n_dots, 5, rng)
-        errors = [np.abs(held_out_counts(model, study, fold) - response).mean() for model in (window, count_only)]
-        wins.append(errors[0] < errors[1])
+        predicted, *blind = (held_out_counts(model, study, fold).astype(float) for model in (window, count_only))
+        gain = gain_over_number(predicted, [*blind, held_out_count_curve(n_dots, study, fold)], study, 200, rng)
+        wins.append(gain.high < 0)
     found = {
         "own_window_error_deg": _within_95(own),
         "window_error_deg": _within_95(pooled),
@@ -190,7 +194,7 @@ def save_plan(records: list[Record], out: Path) -> None:
     table = pd.DataFrame(records)
     rows = table.condition.nunique() if "condition" in table else 1
     draw, size = (
-        (_draw_designs, (7.5, 1 + 0.25 * len(table))) if "design" in table else (_draw_sizes, (9, 0.5 + 2.4 * rows))
+        (_draw_designs, (7.5, 1 + 0.25 * len(table))) if "design" in table else (_draw_sizes, (11, 0.5 + 2.4 * rows))
     )
     picture = draw_picture(draw, (table,), size, "simulated")
     publish(

@@ -88,6 +88,7 @@ def _studies(
                 "beta_error": float(np.percentile(np.abs((errors[drawn] + between).mean(axis=1)), 95)),
                 "binomial_recovery": study.binomial_recovery,
                 "gaussian_recovery": study.gaussian_recovery,
+                "verdicts": study.power,
             }
         )
     return records

@@ -7,12 +7,12 @@ import pandas as pd
 
 from analysis import proportion_figures as figures
 from analysis import published
-from analysis.proportion_fits import Cell, bounded, fit_cells, reported
+from analysis.proportion_fits import CHANCE_Z, Cell, bounded, fit_cells, reported
 from analysis.proportion_paper import add_paper_analyses
 from analysis.reading import GROUP, POOLED
 from analysis.section import Dataset, Section, counted
 from models.comparison import Comparison, combine
-from models.intervals import Interval, mean_interval
+from models.intervals import Interval, mean_interval, mean_of_fits
 from models.regression import line
 
 
@@ -75,7 +75,11 @@ def _betas(own: list[Cell]) -> pd.DataFrame:
         for cell in own
     ]
     betas = pd.DataFrame(rows, columns=["participant", "attribute", "total", "label", "beta_a", "beta_b"])
-    return betas.assign(beta=(betas.beta_a + betas.beta_b) / 2)
+    return betas.assign(
+        beta=(betas.beta_a + betas.beta_b) / 2,
+        at_chance=[cell.choices.trend_z() < CHANCE_Z for cell in own],
+        at_bound=[bool(set(cell.fits.default["binomial"].at_bound) - {"lapse"}) for cell in own],
+    )
 
 
 def _group_summary(section: Section, own: list[Cell]) -> None:
@@ -83,8 +87,9 @@ def _group_summary(section: Section, own: list[Cell]) -> None:
     sentences: dict[str, list[str]] = {}
     for label, rows in _betas(own).groupby("label", sort=False):
         cell, means = own[rows.index[0]], {}
+        fits = [own[row].fits.default["binomial"] for row in rows.index]
         for name in ("beta_a", "beta_b"):
-            mean = mean_interval(rows[name]) if len(rows) > 1 else cell.fits.default["binomial"].parameters[name]
+            mean = mean_of_fits([fit.parameters[name] for fit in fits], [name in fit.at_bound for fit in fits])
             means[name] = replace(mean, low=max(mean.low, 0), high=min(mean.high, 1))
         medians = {f"median_{name}": rows[name].median() for name in means}
         section.estimate(
@@ -101,15 +106,13 @@ def _group_summary(section: Section, own: list[Cell]) -> None:
                 **theirs,
             }
         )
-        sentences.setdefault(cell.attribute, []).append(
-            f"{means['beta_a']:.2f} {f'among {cell.total}' if cell.total else 'with mixed totals'}"
-            + (f" (published {theirs['published_a']:.2f})" if theirs else "")
-        )
-    people = counted(len({cell.participant for cell in own}), "participant")
+        counts = {"no better than chance": rows.at_chance.sum(), "at a bound": rows.at_bound.sum()}
+        remarks = [counted(len(rows), "participant"), *(f"{n} {what}" for what, n in counts.items() if n)]
+        remarks += [f"published {theirs['published_a']:.2f}"] if theirs else []
+        among = f"among {cell.total}" if cell.total else "with mixed totals"
+        sentences.setdefault(cell.attribute, []).append(f"{means['beta_a']:.2f} {among} ({', '.join(remarks)})")
     for attribute, parts in sentences.items():
-        section.findings.append(
-            f"By {attribute}, the chance β of noticing an A element is {'; '.join(parts)}. These are means of {people}."
-        )
+        section.findings.append(f"By {attribute}, the mean chance β of noticing an A element is {'; '.join(parts)}.")
     caption = "β averaged over participants, with 95% intervals, beside the paper's pooled least-squares values."
     section.table("beta-by-total", caption, records)
     section.plot("beta-by-total", caption, (7, 3), figures.betas, records)
@@ -167,6 +170,12 @@ def _comparison(section: Section, cells: list[Cell], own: list[Cell]) -> None:
 def _contrasts(section: Section, own: list[Cell]) -> None:
     """Each contrast is taken within a participant, then averaged over participants."""
     betas, contrasts = _betas(own), {}
+    if (unsound := betas.at_chance | betas.at_bound).any():
+        section.notes.append(
+            f"The contrasts leave out {counted(unsound.sum(), 'fit')} at chance or with a β at a bound, "
+            "where a bias towards one key cannot be told from a difference in β."
+        )
+    betas = betas[~unsound]
     for attribute, rows in betas.groupby("attribute"):
         theirs = f" (published {published.ASYMMETRY[attribute]})" if attribute in published.ASYMMETRY else ""
         contrasts[attribute, "asymmetry"] = (

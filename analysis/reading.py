@@ -68,10 +68,10 @@ class Dots:
 
     @cached_property
     def loose_names(self) -> dict[str, str | None]:
-        """Names as a spreadsheet leaves them, with None where that makes two alike."""
+        """With None where two arrays have the same loose name."""
         loose: dict[str, str | None] = {}
         for name in self.arrays:
-            loose[_loose(name)] = None if _loose(name) in loose else name
+            loose[loose_name(name)] = None if loose_name(name) in loose else name
         return loose
 
     @cached_property
@@ -165,6 +165,10 @@ def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> 
     trials = pd.DataFrame(columns)
     trials["array"], trials["array_key"] = _arrays(table, trials.n_dots.tolist(), dots)
     trials["excluded"] = _reasons(table, (trials.response.isna() & trials.choice.isna()).tolist())
+    if dots:
+        used = trials[trials.excluded == ""]
+        for row in used.index[(used.array == "") & used.task.isin(used.task[used.array != ""])]:
+            table.fail(row, "array is empty, although other trials of this task name theirs.")
     return trials
 
 
@@ -224,9 +228,9 @@ def _arrays(table: Table, n_dots: list[float], dots: Dots | None) -> tuple[Seque
     if dots:
 
         def resolve(cell: str) -> str:
-            if cell and cell not in dots.arrays and dots.loose_names.get(_loose(cell)) is None:
+            if cell and cell not in dots.arrays and dots.loose_names.get(loose_name(cell)) is None:
                 raise ValueError("which is not in dots.csv.")
-            return cell if not cell or cell in dots.arrays else str(dots.loose_names[_loose(cell)])
+            return cell if not cell or cell in dots.arrays else str(dots.loose_names[loose_name(cell)])
 
         names = table.convert("array", resolve, optional=True)
     sizes = dots.sizes if dots else {}
@@ -238,7 +242,8 @@ def _arrays(table: Table, n_dots: list[float], dots: Dots | None) -> tuple[Seque
     return names, [name and f"{name.casefold()} of {sizes[name]}" for name in names]
 
 
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
+    """What is left of a name after a spreadsheet has had it."""
     return re.sub(r"^0+(?=\d+$)", "", name.casefold())
 
 
@@ -249,11 +254,20 @@ def _key(array: Array) -> str:
     return hashlib.sha256(values.tobytes() + " ".join(array.kind[order].tolist()).encode()).hexdigest()[:16]
 
 
+def _is_practice(phase: str) -> bool:
+    if phase.casefold().startswith(("prac", "train")):
+        return True
+    if phase and not phase.casefold().startswith(("main", "test", "exp")):
+        raise ValueError("which is neither practice nor main. Use those words, or rename the column.")
+    return False
+
+
 def _reasons(table: Table, unanswered: list[bool]) -> list[str]:
     valid = table.codes("valid", _YES_NO | {"": True}, optional=True)
-    phases, outcomes = (table.convert(name, str.casefold, optional=True) for name in ("phase", "outcome"))
+    phases = table.convert("phase", _is_practice, optional=True)
+    outcomes = table.convert("outcome", str.casefold, optional=True)
     reasons = []
-    for is_valid, phase, outcome, no_answer in zip(valid, phases, outcomes, unanswered, strict=True):
+    for is_valid, is_practice, outcome, no_answer in zip(valid, phases, outcomes, unanswered, strict=True):
         invalid = _WHY_INVALID.get(outcome, "" if is_valid else "marked invalid")
-        reasons.append("practice" if phase in ("practice", "training") else invalid or "no response" * no_answer)
+        reasons.append("practice" if is_practice else invalid or "no response" * no_answer)
     return reasons

@@ -79,7 +79,7 @@ class Dataset:
     def arrays(self) -> list[Array]:
         """Empty unless the positions of every array are known."""
         keys = list(self.per_array.array_key)
-        return [self.positions[key] for key in keys] if all(key in self.positions for key in keys) else []
+        return [self.positions[key] for key in keys] if self.has_arrays and self.positions.keys() >= set(keys) else []
 
     def rng(self, *names: str) -> np.random.Generator:
         return stream(self.settings.seed, self.task, *names)
@@ -161,4 +161,4 @@ def p_text(p_value: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

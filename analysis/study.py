@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.conditions import Settings, name_conditions
-from analysis.reading import COLUMNS, NUMBER_TASKS, TrialFile, read_trial_files
+from analysis.reading import COLUMNS, NUMBER_TASKS, TrialFile, loose_name, read_trial_files
 from experiments.settings import AnalysisSettings, Exclusions
 from models.power_law import slips
 from stimuli.elements import Array
@@ -108,7 +108,9 @@ def _exclude_copies(study: Study) -> None:
     ):
         if file.trials.empty:
             continue
-        content = file.trials[["task", "participant", "array", "n_dots", "n_a", "response", "choice", "rt_s"]]
+        content = file.trials[["task", "participant", "array", "n_dots", "n_a", "response", "choice", "rt_s"]].copy()
+        for column in ("participant", "array"):
+            content[column] = content[column].map({one: loose_name(one) for one in content[column].unique()})
         rows = pd.util.hash_pandas_object(content, index=False).to_numpy()
         originals = [other for other, _ in kept.get(file.record.id, [])] if file.record else []
         for other, other_rows in kept.get(rows[0], []):
@@ -153,5 +155,7 @@ def _exclude_by_performance(study: Study, rules: Exclusions) -> None:
     for _, own in numbers.groupby(["task", "condition", "participant"]):
         slipped[own.index] = slips(own.n_dots.to_numpy(), own.response.to_numpy(), rules.slip_factor)
     study.exclude(slipped, SLIP)
+    too_many = (trials.paradigm == "groups") & (trials.response > rules.slip_factor * trials.n_dots)
+    study.exclude(too_many, "with far more groups than dots")
     usable = (trials.excluded == "").groupby([trials.task, trials.participant]).transform("sum")
     study.exclude(usable < rules.min_trials, f"fewer than {rules.min_trials} usable trials")

@@ -148,7 +148,8 @@ def fit_likelihood(model: ChoiceModel, data: Choices, resamples: int, rng: np.ra
     p = model.p_a(values, data.n_a, data.n_b)
     misfit = float(loss - lapse_penalty(model, values))
     deviance = float(_deviance(data, data.share_a, misfit))
-    at_bound = _at_bound(model, values)
+    # Faultless answers fit ever better towards a bound, wherever the search happened to stop.
+    at_bound = model.parameters if misfit < 1e-3 else _at_bound(model, values)
     intervals, p_value = [Interval(float(value)) for value in values], np.nan
     if resamples:
         shares = data.simulate(p, resamples, rng)

@@ -60,12 +60,21 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
+        sign = 1 if self.advantage > 0 else -1
+        return None if sign * self.advantage <= self._needed(sign) else "binomial" if sign > 0 else "gaussian"
+
+    @property
+    def power(self) -> float:
+        """How often a true model would be named the winner, for the one that is harder to find."""
+        own = {1: self.if_binomial, -1: self.if_gaussian}
+        return min(float(np.mean(sign * np.array(runs) > self._needed(sign))) for sign, runs in own.items())
+
+    def _needed(self, sign: int) -> float:
         """A model wins only if its rival, were it true, would usually be found and would seldom lose by this much."""
-        sign = np.sign(self.advantage)
         rival = sign * np.array(self.if_gaussian if sign > 0 else self.if_binomial)
-        if np.mean(rival < 0) < TRUSTED_RECOVERY or np.mean(rival >= abs(self.advantage)) >= _SELDOM:
-            return None
-        return "binomial" if sign > 0 else "gaussian"
+        if np.mean(rival < 0) < TRUSTED_RECOVERY:
+            return np.inf
+        return max(0.0, float(np.quantile(rival, 1 - _SELDOM, method="higher")))
 
 
 def compare(data: Choices, binomial: ChoiceFit, gaussian: ChoiceFit, runs: int, rng: np.random.Generator) -> Comparison:

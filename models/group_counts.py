@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from models.arrays import Floats, Ints
-from models.intervals import Interval, crossed_weights, percentile_interval
+from models.held_out import held_out_regression, number_curve
+from models.intervals import Interval, crossed_mean, crossed_weights, percentile_interval
 from models.window import CountCurve
 
 WINDOWS_DEG = np.geomspace(0.25, 64, 1201)
@@ -113,6 +114,21 @@ def held_out_counts(model: Predictions, trials: Counts, fold: Ints) -> NDArray[n
     """Each trial's prediction from a fit to the arrays of the other folds."""
     training = 1.0 * (fold != np.arange(fold.max() + 1)[:, None])
     return model.counts[trials.array, best_index(summed_errors(model, trials, training))[fold[trials.array]]]
+
+
+def held_out_count_curve(n_dots: Floats, trials: Counts, fold: Ints) -> Floats:
+    """A rival that sees only the number but may bend as it likes, so that no model wins by its curve's shape."""
+    log_response = np.log(np.maximum(trials.response, 0.5))
+    predicted = np.exp(held_out_regression([number_curve(n_dots)], trials.array, log_response, fold))
+    return predicted if np.any(trials.response % 1) else np.rint(predicted)
+
+
+def gain_over_number(
+    predicted: Floats, blind: list[Floats], trials: Counts, resamples: int, rng: np.random.Generator
+) -> Interval:
+    """A model's absolute error less that of the best of the `blind` predictions."""
+    rival = min((np.abs(one - trials.response) for one in blind), key=np.mean)
+    return crossed_mean(np.abs(predicted - trials.response) - rival, trials.array, trials.participant, resamples, rng)
 
 
 def own_window_deg(curve: CountCurve, response: Floats) -> Floats:

@@ -12,6 +12,11 @@ def deal_folds(n_dots: Floats, folds: int, rng: np.random.Generator) -> Ints:
     return fold
 
 
+def number_curve(n_dots: Floats) -> Floats:
+    """Predictors for a power law that may also bend."""
+    return np.column_stack([np.log(n_dots), np.log(n_dots) ** 2])
+
+
 def held_out_regression(candidates: list[Floats], array: Ints, response: Floats, fold: Ints) -> Floats:
     """Each trial's prediction from the other folds, by whichever set of predictors fits those best.
 

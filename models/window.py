@@ -16,6 +16,7 @@ from models.window_proof import TIE, find_partition
 # Budgets are in elementary steps, each a few nanoseconds.
 BUDGET = 400_000_000
 CURVE_BUDGET = 200_000_000  # for each number of groups
+_SMALL_ARRAY, _SMALL_ARRAY_FACTOR = 40, 5  # so few dots seldom need more, and then the proof is within reach
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCu
         k = len(windows) + 1
         start = np.vstack([_centroids(xy, labels), xy[_spread(xy, labels).argmax()]])
         labels, reached = tightest(xy, start, 0.0, min(4 + 600 // k, budget // n**3))
-        radius, left = min(radius, reached), budget
+        radius, left = min(radius, reached), budget * (_SMALL_ARRAY_FACTOR if n <= _SMALL_ARRAY else 1)
         while radius > TIE:
             found, settled, steps = find_partition(xy, radius - TIE, k, left)
             if found is None:

@@ -3,11 +3,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.stats.anova import AnovaRM
 
-from analysis.grouping import duration_p_value
 from experiments.config import load_config
 from experiments.simulate import simulate
 from models.binomial import BINOMIAL
+from models.intervals import repeated_measures_p_value
+from stimuli.elements import arrays_text
 from tests.analysis.conftest import estimate, table, words
 from tests.studies import write_config
 
@@ -31,7 +33,7 @@ def test_another_labs_group_counts_give_the_reference_values(human_data, analyse
         assert estimate(results, model=model, method="paper", parameter="mean_abs_error").estimate == pytest.approx(
             error, rel=0.01
         )
-    assert "cannot be told from a model that sees only the number" in words(results)
+    assert "cannot be told from the best model that sees only the number" in words(results)
 
 
 def test_another_labs_estimates_show_no_clustering_effect(human_data, analyse):
@@ -53,11 +55,58 @@ def test_another_labs_choices_give_the_reference_values(human_data, analyse):
 def test_the_duration_test_finds_a_change_and_keeps_its_level(rng):
     def p_values(change):
         return np.array(
-            [duration_p_value(rng.normal(rng.uniform(3, 6, (10, 1)) + change, 0.2), 200, rng) for _ in range(300)]
+            [
+                repeated_measures_p_value(np.log(rng.normal(rng.uniform(3, 6, (10, 1)) + change, 0.2)))
+                for _ in range(300)
+            ]
         )
 
     assert 0.02 <= np.mean(p_values(np.zeros(4)) < 0.05) <= 0.08
     assert np.mean(p_values(np.linspace(0, 0.5, 4)) < 0.05) > 0.9
+
+
+def test_the_duration_test_is_statsmodels_anova_and_works_with_three_participants(rng):
+    values = rng.normal(size=(5, 4))
+    long = pd.DataFrame(values).stack().rename_axis(["person", "level"]).reset_index(name="value")
+    theirs = AnovaRM(long, "value", "person", ["level"]).fit().anova_table["Pr > F"].iloc[0]
+    assert repeated_measures_p_value(values) == pytest.approx(theirs)
+    assert repeated_measures_p_value(np.log([[6.1, 3], [5.9, 3.1], [6, 2.9]])) < 0.01
+
+
+@pytest.mark.parametrize("curve", [lambda n: 0.6 * n, lambda n: n**0.75, lambda n: 20 * n / (n + 20)])
+def test_the_window_model_does_not_win_for_observers_who_ignore_positions(analyse, paper_arrays, rng, curve):
+    arrays = paper_arrays[:120:2]
+    Path("dots.csv").write_text(arrays_text(arrays))
+    rows = [
+        f"groups,p{person},{array.name},{len(array)},{curve(len(array)) * rng.lognormal(0, 0.15)}"
+        for person in range(5)
+        for array in arrays
+    ]
+    Path("trials.csv").write_text("\n".join(["task,participant,array,n_dots,response", *rows]))
+    assert "the fitted window is no evidence" in words(analyse("trials.csv"))
+
+
+def test_the_exponent_is_not_bent_by_people_who_saw_other_numbers(analyse, rng):
+    rows = [
+        f"number,p{person},{n},{gain * n * rng.normal(1, 0.05)}"
+        for person, (low, gain) in enumerate([(5, 1.2), (30, 0.6)] * 3)
+        for n in range(low, 3 * low)
+    ]
+    Path("trials.csv").write_text("\n".join(["task,participant,n_dots,response", *rows]))
+    results = analyse("trials.csv")
+    mean = estimate(results, participant="(group)", parameter="mean_beta")
+    assert mean.low < 1 < mean.high and f"to the power {mean.estimate:.2f}" in words(results)
+
+
+def test_perfect_observers_do_not_give_a_certain_mean_and_guessers_give_no_asymmetry(analyse, rng):
+    write_choices({name: [(a, 13 - a, a > 6) for a in (1, 2, 11, 12) * 10] for name in "xyz"})
+    results = analyse("trials.csv")
+    own = estimate(results, participant="x", model="binomial", parameter="beta_a")
+    assert estimate(results, participant="(group)", parameter="mean_beta_a").low == pytest.approx(own.low, abs=0.05)
+    assert "3 at a bound" in words(results)
+    write_choices({name: [(a, 9 - a, i < 70) for a in range(1, 9) for i in range(100)] for name in "xyz"})
+    results = analyse("trials.csv")
+    assert "3 no better than chance" in words(results) and "asymmetry" not in set(results.estimates.parameter)
 
 
 def test_one_participant_at_one_duration_gets_what_is_possible_and_a_sentence_on_the_rest(small, analyse):

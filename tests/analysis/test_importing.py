@@ -92,6 +92,14 @@ def test_what_is_not_understood_stops_the_import_and_nothing_is_written(mapping,
     assert not Path("imported").exists()
 
 
+def test_a_partial_copy_and_a_total_that_does_not_add_up_are_refused():
+    text = "block,red dots,key\n" + "main,7,left\nmain,3,right\n" * 2
+    with pytest.raises(InputError, match="or part of them"):
+        run_import(CHOICES, _1_part=text, _1_whole=text + "main,4,left\n")
+    with pytest.raises(InputError, match="line 2: n_a and n_b do not add up"):
+        run_import(CHOICES.replace("total: 10", "total: 10, n_b: 5"), _1_part=text)
+
+
 def test_an_id_saved_as_a_decimal_is_the_same_participant():
     mapping = "columns: {participant: id, n_dots: n, response: said}\nconstants: {task: number}"
     assert run_import(mapping, a="id,n,said\n3,9,8\n", b="id,n,said\n3.0,9.0,7.0\n").participants == 1

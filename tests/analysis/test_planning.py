@@ -31,6 +31,7 @@ def test_the_separating_preset_reaches_90_percent_with_four_participants_and_the
     theirs = plan(load_config(), "proportion", Question([4], [800], runs=50), {"total": 9})
     assert min(record[key] for record in ours for key in ("binomial_recovery", "gaussian_recovery")) >= 0.9
     assert max(record["gaussian_recovery"] for record in theirs) < 0.3
+    assert max(record["verdicts"] for record in theirs) == 0 < min(record["verdicts"] for record in ours)
 
 
 @pytest.mark.parametrize("arguments", [("groups", "--participants", 3, "--trials", 24), ("proportion", "--search")])

@@ -86,6 +86,21 @@ def test_two_bare_files_that_share_ids_are_kept_apart(small):
     assert set(load(small(), "lab1", "lab2").used.condition) == {""}
 
 
+def test_a_bare_file_and_its_spreadsheet_copy_count_once(small):
+    Path("a.csv").write_text("task,participant,n_dots,response\nnumber,001,10,9\nnumber,002,10,8\n")
+    pd.read_csv("a.csv").to_excel("b.xlsx", index=False)
+    assert list(load(small(), "a.csv", "b.xlsx").used.participant) == ["001", "002"]
+
+
+def test_phases_and_impossible_counts_of_groups_are_not_passed_over(small):
+    rows = "task,participant,n_dots,response,phase\ngroups,p,9,3,Practise\ngroups,p,9,4363,test\ngroups,p,9,4,"
+    Path("a.csv").write_text(rows)
+    assert list(load(small(), "a.csv").trials.excluded) == ["practice", "with far more groups than dots", ""]
+    Path("a.csv").write_text(rows + "warm-up")
+    with pytest.raises(InputError, match=r"line 4.*neither practice nor main"):
+        load(small(), "a.csv")
+
+
 def test_an_unfinished_session_is_used_and_damaged_ones_are_named_while_the_rest_go_on(small, dotlab):
     unfinished, bad_cell, bad_record, short, no_dots, _ = simulate(small(), "number", 6, SESSIONS)
     text = (unfinished / "trials.csv").read_text()
@@ -209,6 +224,7 @@ def test_an_interrupted_run_leaves_the_last_results_and_other_files_are_never_to
         ("number,p,a,2,5\nnumber,P,a,2,5", "line 3: is participant P the same as p"),
         ("number,p,a,3,5", "line 2: array a has 3 dots here but 2 in dots.csv"),
         ("number,p,b,2,5", "line 2: array is 'b', which is not in dots.csv"),
+        ("number,p,a,2,5\nnumber,p,,2,5", "line 3: array is empty"),
         ("number,p,a,2.5,5", "line 2.*not a whole number"),
         ("number,(pooled),a,2,5", "line 2.*kept for the results"),
         ("proportion,p,a,2,a", "no column n_a"),

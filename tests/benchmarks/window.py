@@ -43,12 +43,7 @@ def main():
         "Counts above the sweep's",
         f"{np.sum(excess < 0)} of {excess.size}; at 4° the sweep finds {excess[:, 35].mean():.2f} more",
     )
-    open_steps = [curve.windows_deg[k + 1] for curve in curves for k, exact in enumerate(curve.exact) if not exact]
-    say(
-        "Curves proven at every window",
-        f"{sum(all(curve.exact) for curve in curves)} of {len(curves)}; all up to "
-        f"{min(open_steps, default=np.inf):.1f}°",
-    )
+    say("Curves proven at every window", f"{sum(all(curve.exact) for curve in curves)} of {len(curves)}")
     proven = [group_dots(xy, window).exact for xy in sample for window in range(1, 25)]
     say("Single windows from 1° to 24° that are proven", f"{sum(proven)} of {len(proven)}")
     for n in (500, 1000):

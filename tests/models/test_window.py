@@ -71,10 +71,10 @@ def test_order_shift_rotation_and_mirroring_do_not_change_the_count(rng, n, wind
     assert len({group_dots(version, window, budget).n_groups for version in versions}) == 1
 
 
-def test_the_papers_arrays_are_proven_at_every_window_up_to_ten_degrees(paper_arrays):
+def test_the_papers_arrays_are_proven_at_every_window(paper_arrays):
     for array in paper_arrays:
         curve = count_curve(array.xy)
-        assert all(curve.is_exact(window) for window in np.arange(0, 10.01, 0.05))
+        assert all(curve.exact)
         assert list(curve.windows_deg) == sorted(curve.windows_deg, reverse=True)
 
 
