@@ -156,7 +156,7 @@ tasks:
     ready_ms: 500
     duration_ms: 200
     respond_ms: 3000           # counted from the end of the display
-    keys: [f, j]               # for A and B; every second participant has them the other way round
+    keys: [f, j]               # for A and B; half of the participants have them the other way round
     break_every: 100
     instructions:
       color: |

@@ -101,7 +101,7 @@ def load_config(path: Path | str | None = None, preset: str | None = None) -> Co
     if path is None and Path("config.yaml").exists():
         path = "config.yaml"
     source, folder = (SHIPPED, Path()) if path is None else (Path(path), Path(path).parent)
-    values = _merged({}, read_yaml(SHIPPED), source)
+    values = shipped = _merged({}, read_yaml(SHIPPED), source)
     if source.resolve() != SHIPPED.resolve():
         values = _merged(values, read_yaml(source), source)
     presets = _section(values, "presets", source)
@@ -111,8 +111,9 @@ def load_config(path: Path | str | None = None, preset: str | None = None) -> Co
         values = _merged(values, _section(presets, preset, source), source)
     del values["presets"]
     for name in ("stimuli", "tasks"):
-        entries = _section(values, name, source)
-        values[name] = {key: _inherited(entries, key, source) for key, entry in entries.items() if entry is not None}
+        kept = {key: entry for key, entry in _section(values, name, source).items() if entry is not None}
+        # A shipped entry that was removed can still be the one that another is like.
+        values[name] = {key: _inherited(shipped[name] | kept, key, source) for key in kept}
     for recipe in values["stimuli"].values():
         if isinstance(recipe.get("positions"), str):
             recipe["positions"] = str((folder / recipe["positions"]).resolve())
@@ -122,13 +123,18 @@ def load_config(path: Path | str | None = None, preset: str | None = None) -> Co
 
 
 def start_study(folder: Path, source: Path | None = None) -> Path:
-    """Copy a config, by default the shipped one, into a study folder."""
+    """Copy a config, by default the shipped one, into a study folder, with the tables that it names."""
     target = folder / "config.yaml"
     if target.exists():
         raise InputError(f"{target} exists already, and is never written over. Choose another folder.")
-    load_config(source or SHIPPED)
+    load_config(source := source or SHIPPED)
     folder.mkdir(parents=True, exist_ok=True)
-    return shutil.copyfile(source or SHIPPED, target)
+    for key, name in flattened(read_yaml(source)).items():
+        is_table = key.endswith((".photometer", ".positions")) and isinstance(name, str)
+        if is_table and (folder / name).resolve().is_relative_to(folder.resolve()) and not (folder / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source.parent / name, folder / name)
+    return shutil.copyfile(source, target)
 
 
 def _section(values: dict[Any, Any], name: str, source: Path) -> dict[Any, Any]:

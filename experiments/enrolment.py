@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
+from math import inf
 from pathlib import Path
 
 from experiments.records import SessionRecord, Source, read_record
@@ -32,6 +33,7 @@ class Place:
     folder: Path
     condition: Condition
     counterbalance: int
+    swap_keys: bool
     record: SessionRecord | None = None
 
 
@@ -77,12 +79,19 @@ def find_place(request: Request, conditions: list[Condition], out: Path) -> Plac
     for record in sessions.values():
         if record.participant != name and record.participant.casefold() == name.casefold():
             raise InputError(f"There is a participant {record.participant} already. Use that spelling, or another ID.")
+    for path in out.glob(f"{name}_{request.task}_*/session.json") if not request.again else ():
+        read_record(path.parent)  # this participant's own damaged session is not passed over
     own = {folder: record for folder, record in sessions.items() if record.participant == name}
     taken = {record.counterbalance for record in sessions.values()}
-    slot = next(iter(own.values())).counterbalance if own else next(i for i in count() if i not in taken)
+    earlier = next(iter(own.values()), None)
+    slot = earlier.counterbalance if earlier else next(i for i in count() if i not in taken)
+    swap = earlier.swap_keys if earlier else swaps_keys(conditions, slot)
     wanted = matching(request.task, condition_order(conditions, slot), request.condition)
     own = {folder: record for folder, record in own.items() if request.condition.items() <= record.condition.items()}
-    finished = [record.condition for record in own.values() if record.status == "complete"]
+    complete = [record for record in own.values() if record.status == "complete"]
+    finished = [record.condition for record in complete]
+    # A session that was cut down to try something does not stand in for a longer one.
+    in_full = [one.condition for one in complete if (one.trial_limit or inf) >= (request.trial_limit or inf)]
     unfinished = sorted(
         (folder for folder, record in own.items() if record.status != "complete"),
         key=lambda folder: [run.started for run in own[folder].runs[-1:]],
@@ -90,15 +99,20 @@ def find_place(request: Request, conditions: list[Condition], out: Path) -> Plac
     if request.resume:
         if not unfinished:
             raise InputError(f"{out} holds no unfinished {request.source} session of {request.task} for {name}.")
-        return Place(unfinished[-1], own[unfinished[-1]].condition, slot, own[unfinished[-1]])
-    condition = min(wanted, key=finished.count)
+        record = own[unfinished[-1]]
+        if record.condition not in conditions:
+            raise InputError(
+                f"{unfinished[-1].name} cannot be resumed, as the config no longer has its condition. Put that back."
+            )
+        return Place(unfinished[-1], record.condition, slot, record.swap_keys, record)
+    condition = min(wanted, key=in_full.count)
     if not request.again:
         if any(own[folder].condition not in finished for folder in unfinished):
             raise AlreadyEnrolled(f"{name} has an unfinished session, {unfinished[-1].name}.", resumable=True)
         if condition in finished:
-            done = f"{request.task} {condition_label(request.condition)}".strip()
+            done = f"{request.task} {condition_label(condition)}".strip()
             raise AlreadyEnrolled(f"{name} has finished {done} already.", resumable=bool(unfinished))
-    return Place(free_folder(out, request, condition), condition, slot)
+    return Place(free_folder(out, request, condition), condition, slot, swap)
 
 
 def settled(

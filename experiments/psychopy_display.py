@@ -1,6 +1,7 @@
 """The real window, keyboard and mouse."""
 
 import time
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +19,9 @@ from stimuli.light import Rgb
 
 _LANGUAGE_STYLES = {"ltr": "LTR", "rtl": "RTL", "arabic": "Arabic"}
 _POLL_S = 0.001
+# `ptb` may name a key by its place on a US keyboard. These are the places that French and German ones change.
+_MOVED_KEYS = frozenset(["a", "q", "w", "y", "z", "m", "semicolon", "comma", ";", ","])
+_LETTER_WAIT_S = 0.05
 
 
 @contextmanager
@@ -66,6 +70,7 @@ class PsychoPyDisplay:
         self._keyboard = Keyboard()
         self.keyboard: str = self._keyboard.getBackend()
         self._events: list[Press] = []
+        self._letters: list[Press] = []
         self._last_down_s: dict[str, float] = {}
         # Polling the mouse misses a quick click; the window's own events do not.
         window.winHandle.push_handlers(on_mouse_press=self._clicked, on_key_press=self._typed, on_close=self._closed)
@@ -93,9 +98,10 @@ class PsychoPyDisplay:
             )
         stimulus = self._layers[layer]
         stimulus.color, stimulus.pos, stimulus.height = colour, self._norm((0, y_px)), 0.06
-        stimulus.text = text
+        # Chinese and Japanese have no spaces, and may break after any character.
+        stimulus.text = "".join(sign + "\u200b" * (unicodedata.east_asian_width(sign) == "W") for sign in text or " ")
         # Long instructions shrink rather than run off the screen.
-        while stimulus.boundingBox[1] > 0.92 * self.size_px[1]:
+        while any(side > 0.92 * screen for side, screen in zip(stimulus.boundingBox, self.size_px, strict=True)):
             stimulus.height *= 0.9
         self._warm_up(layer)
 
@@ -130,11 +136,21 @@ class PsychoPyDisplay:
             for pressed in sorted(keys, key=lambda pressed: pressed.tDown):
                 if pressed.tDown > self._last_down_s.get(pressed.name, -1):
                     self._last_down_s[pressed.name] = pressed.tDown
-                    self._events.append(Press(_key_name(pressed.name), pressed.tDown))
+                    self._events.append(Press(self._as_labelled(_key_name(pressed.name), pressed.tDown), pressed.tDown))
         found, self._events = sorted(self._events, key=lambda press: press.time_s), []
         if not found:
             time.sleep(max(min(until_s - self.now(), _POLL_S), 0))
         return found
+
+    def _as_labelled(self, name: str, down_s: float) -> str:
+        """The window knows the keyboard's layout, and hears of the same press a moment later."""
+        end_s = self.now() + _LETTER_WAIT_S
+        while name in _MOVED_KEYS and self.now() < end_s:
+            self._letters = [letter for letter in self._letters if letter.time_s > down_s - _LETTER_WAIT_S]
+            if self._letters:
+                return self._letters.pop(0).name
+            self.window.winHandle.dispatch_events()
+        return name
 
     def _norm(self, px: tuple[float, float]) -> tuple[float, float]:
         return 2 * px[0] / self.size_px[0], 2 * px[1] / self.size_px[1]
@@ -155,8 +171,11 @@ class PsychoPyDisplay:
 
     def _typed(self, symbol: int, modifiers: int) -> bool:
         """PsychoPy's own fallback gives wrong names and times, so a pilot without `ptb` uses the window's keys."""
+        press = Press(_key_name(key.symbol_string(symbol)), self.now())
         if self.keyboard != "ptb":
-            self._events.append(Press(_key_name(key.symbol_string(symbol)), self.now()))
+            self._events.append(press)
+        elif press.name in _MOVED_KEYS:
+            self._letters.append(press)
         return True
 
     def _closed(self) -> bool:

@@ -42,6 +42,7 @@ class SessionRecord(BaseModel):
     status: Literal["running", "stopped", "complete"] = "running"
     seed: int
     counterbalance: int
+    swap_keys: bool
     trial_limit: int | None
     trials_planned: int
     stimulus_set: str

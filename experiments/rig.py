@@ -101,6 +101,10 @@ def task_problems(config: Config, task: str, refresh_hz: float) -> list[str]:
             problems.append(str(error))
             continue
         view, patch = config.view(set_name), config.monitor.photodiode
+        if (finest_px := config.stimuli[set_name].finest_deg * view.px_per_deg) < 1:
+            problems.append(
+                f"Elements of {set_name} would be {finest_px:.2f} pixels wide. Enlarge them, or raise distance_cm."
+            )
         margin_px = max(screen - field for screen, field in zip(view.size_px, view.field_px, strict=True)) / 2
         if patch.corner and patch.size_px > margin_px:
             problems.append(f"The photodiode patch would reach the field. Set its size_px to {margin_px:.0f} or less.")

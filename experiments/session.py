@@ -12,7 +12,7 @@ import numpy as np
 
 from experiments.config import Config, flattened
 from experiments.display import Display
-from experiments.enrolment import Place, Request, swaps_keys
+from experiments.enrolment import Place, Request
 from experiments.loop import run_trials
 from experiments.recorder import FRAME_COLUMNS, Recorder, locked, mend_torn_ends
 from experiments.records import Run, SessionRecord, read_record, software_versions, timestamp
@@ -152,8 +152,7 @@ def plan_session(config: Config, request: Request, place: Place, stimuli: Stimul
                 "Put back the values in its session.json, or start a further session with --new."
             )
         seed, limit = old.seed, old.trial_limit
-    swap = swaps_keys(settings.conditions(), place.counterbalance)
-    task = settings.describe(stimuli, place.condition, swap, np.random.default_rng(seed))
+    task = settings.describe(stimuli, place.condition, place.swap_keys, np.random.default_rng(seed))
     practice, main = ([trial for trial in task.trials if trial.practice == which] for which in (True, False))
     if not main or (limit or 0) > len(main):
         raise InputError(
@@ -169,6 +168,7 @@ def plan_session(config: Config, request: Request, place: Place, stimuli: Stimul
         source=request.source,
         seed=seed,
         counterbalance=place.counterbalance,
+        swap_keys=place.swap_keys,
         trial_limit=limit,
         trials_planned=len(main[:limit]),
         stimulus_set=set_name,

@@ -8,7 +8,7 @@ import numpy as np
 
 from experiments.config import Config
 from experiments.display import SimulatedDisplay
-from experiments.enrolment import Place, Request, free_folder, matching, stored_sessions
+from experiments.enrolment import Place, Request, free_folder, matching, stored_sessions, swaps_keys
 from experiments.session import plan_session
 from experiments.tasks.task import Condition
 from experiments.timing import Refresh
@@ -42,7 +42,10 @@ def simulate(
         for number in numbers:
             own_seed = int(np.random.default_rng([seed, number, index, *task.encode()]).integers(2**48))
             request = Request(task, f"sim{number:02d}", "simulated", own, trial_limit=trial_limit, seed=own_seed)
-            jobs.append((config, request, Place(free_folder(out, request, own), own, number - 1), sets[name]))
+            place = Place(
+                free_folder(out, request, own), own, number - 1, swaps_keys(settings.conditions(), number - 1)
+            )
+            jobs.append((config, request, place, sets[name]))
     return run_all(_simulate, jobs, f"Simulating {task}", alone=True)
 
 

@@ -111,7 +111,7 @@ class Stage:
             self.display.show_pointer(True)
         robot = None
         if self.robot is not None:
-            answer_s = self.display.now() + min(_ROBOT_DELAY_S, response.limit_s / 2)
+            answer_s = max(since_s, end_s) + min(_ROBOT_DELAY_S, response.limit_s / 2)
             robot = response.press_for(self.task.observer(trial.array, self.robot), answer_s, self.view)
         press = self._await(
             lambda press: response.read(press, self.view) is not None, since_s, end_s + response.limit_s, robot

@@ -1,12 +1,13 @@
 """The dot arrays and masks of Im et al. Each array has its own random stream, so none depends on another."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from models.arrays import nearest_neighbour_distances
+from models.arrays import distances
 from stimuli.control import Pool, Unmet, choose, within_holds
 from stimuli.elements import DECIMALS, Array, read_arrays
 from stimuli.errors import InputError, suggestion
@@ -121,7 +122,7 @@ def _own_arrays(recipe: DotsRecipe, path: Path) -> list[Array]:
             raise InputError(f"{path}: array {name} should hold plain dots. Masks are made from the recipe.")
         if not all(inside(xy[size == own], recipe.field, float(own)).all() for own in np.unique(size)):
             raise InputError(f"{path}: array {name} has a dot outside the field. Enlarge the set's field.")
-        if np.any(nearest_neighbour_distances(xy) < size.min() - 1e-3):
-            raise InputError(f"{path}: dots of {size.min():g}° overlap in array {name}. Make them smaller.")
-        arrays.append(Array.of(name, xy, size))
+        if np.triu(distances(xy, xy) < np.add.outer(size, size) / 2 - 1e-3, 1).any():
+            raise InputError(f"{path}: dots overlap in array {name}. Make them smaller.")
+        arrays.append(Array.of(re.sub("(?i)^practice", "practice", name), xy, size))
     return arrays

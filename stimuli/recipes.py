@@ -73,6 +73,10 @@ class DotsRecipe(Settings):
     masks: Masks
     control: Control
 
+    @property
+    def finest_deg(self) -> float:
+        return self.dot_deg[0]
+
     @model_validator(mode="after")
     def _possible(self) -> Self:
         rings = self.masks.count * self.masks.rings
@@ -95,6 +99,10 @@ class ProportionRecipe(Settings):
     equal_area: bool
     line_arcmin: Range[Positive]
     tilt_deg: Annotated[Positive, Field(lt=90)]
+
+    @property
+    def finest_deg(self) -> float:
+        return (self.disc_arcmin if self.attribute == "color" else self.line_arcmin)[0] / 60
 
     @property
     def reach_arcmin(self) -> float:

@@ -1,8 +1,9 @@
 """A stimulus set: its recipe, its elements and their checksum, and the folder that keeps them."""
 
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -85,6 +86,9 @@ def obtain(blueprint: Blueprint, folder: Path) -> StimulusSet:
         made = generate(blueprint)
         with new_folder(folder) as draft:
             replace_text(draft / "dots.csv", arrays_text(made.arrays))
+            if positions := getattr(blueprint.recipe, "positions", None):
+                (draft / "source").mkdir()
+                shutil.copyfile(positions, draft / "source" / Path(positions).name)
             stored = _Stored(format=1, blueprint=blueprint, checksum=made.checksum)
             replace_text(draft / "set.json", stored.model_dump_json(indent=1))
         return made
@@ -104,8 +108,12 @@ def obtain(blueprint: Blueprint, folder: Path) -> StimulusSet:
 def verify(folder: Path) -> StimulusSet:
     """The stored set, if it is intact and its own recipe still gives it."""
     found = load(folder)
+    blueprint = found.blueprint
+    if positions := getattr(blueprint.recipe, "positions", None):
+        copy = {"positions": str(folder / "source" / PureWindowsPath(positions).name)}  # which splits at / and \\
+        blueprint = blueprint.model_copy(update={"recipe": blueprint.recipe.model_copy(update=copy)})
     try:
-        again = generate(found.blueprint).checksum
+        again = generate(blueprint).checksum
     except InputError as error:
         raise InputError(f"{folder} is intact, but does not regenerate: {error}") from None
     if again != found.checksum:

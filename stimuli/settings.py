@@ -30,6 +30,12 @@ def _as_number(value: Any) -> Any:
     return value.replace(",", ".") if isinstance(value, str) else value
 
 
+def _not_seconds(value_ms: float) -> float:
+    if 0 < value_ms < 10:
+        raise ValueError("this is in milliseconds, and should be 10 or more")
+    return value_ms
+
+
 def _rising(pair: tuple[Any, Any]) -> tuple[Any, Any]:
     if pair[0] > pair[1]:
         raise ValueError("must be [lowest, highest]")
@@ -41,6 +47,7 @@ Code = Annotated[Item, BeforeValidator(folded)]
 Number = Annotated[float, BeforeValidator(_as_number)]
 Positive = Annotated[Number, Field(gt=0, le=100_000)]
 NonNegative = Annotated[Number, Field(ge=0, le=100_000)]
+in_milliseconds = AfterValidator(_not_seconds)
 Whole = Annotated[int, BeforeValidator(_as_number), Field(ge=0)]
 Count = Annotated[Whole, Field(ge=1, le=100_000)]
 DotCount = Annotated[Whole, Field(ge=1, le=MAX_DOTS)]

@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from stimuli.errors import InputError
 from stimuli.light import Colour, Light, Luminance, Rgb
@@ -11,7 +13,7 @@ from stimuli.settings import Code, Positive, Settings
 
 
 class Appearance(Settings):
-    distance_cm: Positive
+    distance_cm: Annotated[Positive, Field(ge=10)]
     surround: Colour
     field: Colour
     elements: dict[Code[Literal["dot", "ring", "disc_a", "disc_b", "line_a", "line_b"]], Colour]

@@ -13,7 +13,7 @@ from stimuli.elements import Array
 from stimuli.errors import InputError
 from stimuli.recipes import Recipe
 from stimuli.sets import StimulusSet
-from stimuli.settings import Code, NonNegative, Number, Positive, Range, Settings, Whole
+from stimuli.settings import Code, NonNegative, Number, Positive, Range, Settings, Whole, in_milliseconds
 
 if TYPE_CHECKING:
     from models.power_law import PowerLaw
@@ -33,7 +33,7 @@ class Estimation(TaskSettings):
     stimuli: Code[str]
     durations_ms: Annotated[list[Positive], Field(min_length=1)]
     mask_ms: NonNegative
-    feedback_ms: NonNegative
+    feedback_ms: Annotated[NonNegative, in_milliseconds]
     line: Range[Annotated[Whole, Field(le=2000)]]
     instructions: str
     question: str

@@ -15,7 +15,7 @@ from models.arrays import Floats
 from stimuli.elements import Array
 from stimuli.recipes import Attribute, ProportionRecipe, Recipe
 from stimuli.sets import StimulusSet
-from stimuli.settings import Code, DotCount, NonNegative, Positive, Settings, without_nulls
+from stimuli.settings import Code, DotCount, NonNegative, Positive, Settings, in_milliseconds, without_nulls
 
 Probability = Annotated[NonNegative, Field(le=1)]
 Key = Annotated[str, BeforeValidator(lambda key: str(key).strip().casefold())]
@@ -51,7 +51,7 @@ class Proportion(TaskSettings):
     totals: Annotated[list[DotCount], Field(min_length=1)]
     mix_totals: bool
     duration_ms: Positive
-    respond_ms: Positive
+    respond_ms: Annotated[Positive, in_milliseconds]
     keys: tuple[Key, Key]
     instructions: dict[Attribute, Annotated[str, template("a_key", "b_key")]]
     observer: Observer

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from stimuli.elements import Array
 from stimuli.errors import suggestion
 from stimuli.recipes import Recipe
 from stimuli.sets import StimulusSet
-from stimuli.settings import Code, Count, Positive, Settings
+from stimuli.settings import Code, Count, Positive, Settings, in_milliseconds
 
 # What sets one session of a task apart from another, such as {"attribute": "color", "total": 9}.
 Condition = dict[str, str | int]
@@ -41,7 +42,7 @@ class Task:
 
 class TaskSettings(Settings):
     kind: Code[str]
-    ready_ms: Positive
+    ready_ms: Annotated[Positive, in_milliseconds]
     break_every: Count
 
     def conditions(self) -> list[Condition]:

@@ -68,3 +68,27 @@ def test_init_copies_the_commented_config_once(dotlab, shipped):
     assert "# Stimulus sets" in Path("study/config.yaml").read_text(encoding="utf-8")
     assert load_config("study/config.yaml").model_dump() == shipped.model_dump()
     assert dotlab("init", "study").status == 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"tasks": {"proportion": {"respond_ms": 3}}}, "respond_ms is 3: this is in milliseconds"),
+        ({"appearance": {"dots": {"distance_cm": 0.5}}}, "distance_cm is 0.5"),
+    ],
+)
+def test_seconds_and_metres_are_refused(small, changes, message):
+    with pytest.raises(InputError, match=message):
+        small(**changes)
+
+
+def test_a_task_that_another_is_like_can_be_removed(small):
+    tasks = small(tasks={"groups": None}).tasks
+    assert "groups" not in tasks and tasks["number"].mask_ms == 320
+
+
+def test_init_brings_along_the_tables_that_a_config_names(small, dotlab):
+    Path("own.csv").write_text("array,x_deg,y_deg\na,0,0\n")
+    small(stimuli={"dots": {"positions": "own.csv"}})
+    assert dotlab("init", "copy", "--config", "config.yaml").status == 0
+    assert len(load_config("copy/config.yaml").stimulus_set("dots").main) == 1

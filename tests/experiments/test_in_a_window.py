@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import time
 from itertools import groupby
 from pathlib import Path
@@ -124,6 +125,21 @@ def test_the_proportion_task_shows_its_elements_and_records_real_keys(small, scr
     assert screen.finish(process).returncode == 0
 
 
+def test_keys_go_by_their_labels_on_a_french_keyboard_and_text_without_spaces_wraps(small, screen):
+    task = {"keys": ["a", "m"], "instructions": {"color": "点の数" * 40 + "{a_key}{b_key}"}}
+    small(session={"max_repeats": 0}, tasks={"proportion": task})
+    subprocess.run(["setxkbmap", "fr"], env=screen.env, check=True)
+    screen.start("session", "proportion", "--participant", "p", "--pilot", "--trials", 1)
+    screen.wait_for(is_message, "the instructions")
+    screen.xdotool("mousemove", 500, 300)
+    for trial, keys in enumerate(("qa", "m"), start=1):
+        assert screen.dismiss()[:, [*range(30), *range(-30, 0)]].min() > 100
+        time.sleep(1)
+        screen.xdotool("key", *keys)
+        until(lambda trial=trial: len(screen.rows()) == trial, "the row")
+    assert [(row["press"], row["response"]) for row in screen.rows()] == [("a", "a"), ("m", "b")]
+
+
 def test_paced_at_140_hz_a_display_lasts_28_flips_and_a_stall_is_caught(small, screen, tmp_path):
     small(monitor={"resolution_px": [640, 480]})  # so that software rendering keeps up
     arguments = "session", "proportion", "--participant", "r", "--robot", "--trials", 4, "--total", 65
@@ -188,8 +204,8 @@ def test_kills_and_ctrl_c_in_a_window_lose_and_duplicate_no_trial(small, screen,
     assert [int(row["attempt"]) for row in screen.rows()] == list(range(1, len(screen.rows()) + 1))
 
 
-def test_a_pilot_shrinks_to_a_small_screen(small, screen, tmp_path):
-    small()
+def test_a_pilot_shrinks_to_a_small_screen_and_needs_no_question(small, screen, tmp_path):
+    small(tasks={"number": {"question": ""}})
     with virtual_screen(tmp_path, (640, 480)) as laptop:
         assert (
             laptop.run(

@@ -126,7 +126,7 @@ def test_with_no_condition_each_participant_gets_their_next_one_and_keeps_their_
         pairs = {(row["response"], row["press"]) for session in sessions for row in main_rows(session)}
         assert pairs == ({("a", "f"), ("b", "j")} if name == "a" else {("a", "j"), ("b", "f")})
     assert orders["a"][0] != orders["b"][0]
-    with pytest.raises(InputError, match=r"finished proportion already.*--new"):
+    with pytest.raises(InputError, match=r"finished proportion color 9 already.*--new"):
         run_watched(config, participant="a", condition={})
 
 

@@ -157,3 +157,31 @@ def test_a_second_process_cannot_write_a_running_session(small):
 
     run_watched(small(), on_flip=at_trial(3, intrude))
     assert attempts[0].returncode == 2 and "another process" in attempts[0].stderr
+
+
+def test_a_participants_own_damaged_session_is_named_and_keeps_no_one_else_waiting(small):
+    folder = run_watched(small(), trial_limit=2)[0].place.folder
+    (folder / "session.json").write_text("{")
+    with pytest.raises(InputError, match=r"session\.json.*damaged"):
+        run_watched(small(), resume=True)
+    assert run_watched(small(), participant="p2", trial_limit=2)[0].record.status == "complete"
+
+
+def test_a_short_trial_run_does_not_use_up_a_condition(small):
+    first = run_watched(small(), condition={}, trial_limit=2)[0].record.condition
+    assert run_watched(small(), condition={}, again=True)[0].record.condition == first
+    assert run_watched(small(), condition={})[0].record.condition != first
+
+
+def test_a_participant_keeps_their_keys_when_the_conditions_change(small):
+    keys = [run_watched(small(), participant=name, trial_limit=1)[0].task.response.a_key for name in "xyz"]
+    fewer = small(tasks={"proportion": {"totals": [13]}})
+    later = [run_watched(fewer, participant=name, condition={}, trial_limit=1)[0].task.response.a_key for name in "xyz"]
+    assert keys == later == ["f", "j", "f"]
+
+
+def test_a_session_whose_condition_is_gone_is_not_resumed(small):
+    with pytest.raises(ZeroDivisionError):
+        run_watched(small(), on_flip=lambda display, layers: 1 / ("stimulus" not in layers))
+    with pytest.raises(InputError, match="no longer has its condition"):
+        run_watched(small(tasks={"proportion": {"stimuli": {"color": None}}}), condition={}, resume=True)

@@ -4,6 +4,7 @@ import pytest
 
 from experiments.check import run_check, verdict_text
 from experiments.display import Press
+from experiments.rig import task_problems
 from stimuli.errors import InputError
 from tests.experiments.test_loop import person
 from tests.studies import Watched, run_watched
@@ -73,3 +74,8 @@ def test_a_real_session_on_an_unfit_rig_is_refused_and_leaves_no_folder(small, d
         real_session(config, rig(**display))
     assert not config.data("sessions").exists()
     assert message in verdict_text(check(config, rig(**display))[0])
+
+
+def test_elements_thinner_than_a_pixel_are_a_problem(small):
+    config = small(stimuli={"color": {"line_arcmin": [0.03, 19]}})
+    assert "0.04 pixels wide" in task_problems(config, "proportion", 140)[0]

@@ -128,18 +128,19 @@ def test_a_stored_set_is_described_verified_and_never_written_over(small, dotlab
 
 
 def test_a_labs_own_arrays_become_a_set(small):
-    Path("own.csv").write_text("array,x_deg,y_deg\nring,0,0\nring,3,1\npractice1,1,1\n")
+    Path("own.csv").write_text("array,x_deg,y_deg\nring,0,0\nring,3,1\nPractice1,1,1\n")
     config = small(stimuli={"dots": {"positions": "own.csv"}})
     stimuli = config.stimulus_set("dots")
     assert [(a.name, a.xy.tolist(), a.size_deg[0]) for a in stimuli.main] == [("ring", [[0, 0], [3, 1]], 0.96)]
     assert [array.name for array in stimuli.practice] == ["practice1"]
+    Path("own.csv").unlink()
     assert verify(config.data("stimuli") / "dots").checksum == stimuli.checksum
     for rows, message in (
-        ("ring,0,1", "differs in positions"),
-        ("a,9.9,0", "outside the field"),
-        ("../a,0,0", "cannot be used"),
-        ("a,0,0\na,0.5,0", "overlap"),
+        ("ring,0,1,", "differs in positions"),
+        ("a,9.9,0,", "outside the field"),
+        ("../a,0,0,", "cannot be used"),
+        ("a,0,0,3\na,1,0,3\na,6,0,0.5", "overlap"),
     ):
-        Path("own.csv").write_text(f"array,x_deg,y_deg\n{rows}\n")
+        Path("own.csv").write_text(f"array,x_deg,y_deg,size_deg\n{rows}\n")
         with pytest.raises(InputError, match=message):
             config.stimulus_set("dots")
