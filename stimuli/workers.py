@@ -12,6 +12,8 @@ from importlib import import_module
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Result = TypeVar("Result")
 Job = tuple[Any, ...]
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -96,6 +98,7 @@ def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, al
                 left_s = each_s * (len(jobs) - index - 1)
                 if may_share and left_s > (_BATCH_S if _started else _START_UP_S):
                     may_share = False
+                    held.enter_context(threadpool_limits(1))  # the other cores are the workers' now
                     for _ in range(_helpers()):
                         Thread(target=feed_a_worker, daemon=True).start()
                 if show or left_s > 1:
