@@ -7,7 +7,7 @@ from analysis import grouping_figures as figures
 from analysis import published
 from analysis.grouping_fits import LABELS, GroupingFits
 from analysis.reading import GROUP, POOLED
-from analysis.section import Dataset, Section
+from analysis.section import Dataset, Section, counted
 from models import code
 from models.alpha_shape import alpha_shape
 from models.group_counts import WINDOWS_DEG, error_curve, own_window_deg
@@ -88,8 +88,8 @@ def _best_windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
     section.table("fig5b-error-curves", "Each participant's mean absolute error at each window.", errors, shown=False)
     middle = f"The mean is {closed.mean():.2f}° and the median {np.median(closed):.2f}°. " if len(closed) else ""
     caption = (
-        f"Fig. 5a–b. Left: each trial's own best window, without {len(own) - len(closed):,} trials whose range is "
-        f"open-ended. {middle}Right: each participant's error against the window."
+        f"Fig. 5a–b. Left: each trial's own best window, without {counted(len(own) - len(closed), 'trial')} whose "
+        f"range is open-ended. {middle}Right: each participant's error against the window."
     )
     section.plot("fig5ab-best-windows", caption, (7, 2.8), figures.best_windows, closed, curves)
 

@@ -34,7 +34,7 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle
 
 
-def _helpers() -> int:
+def _worker_count() -> int:
     from joblib.externals.loky import cpu_count
 
     return max(cpu_count() - 1, 1)
@@ -46,7 +46,7 @@ def _pool() -> Any:
 
     global _started
     _started = True
-    return get_reusable_executor(_helpers(), timeout=30, env=_ONE_THREAD, initializer=_prepare_worker)
+    return get_reusable_executor(_worker_count(), timeout=30, env=_ONE_THREAD, initializer=_prepare_worker)
 
 
 def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
@@ -55,7 +55,7 @@ def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Re
 
 def warm_up(module: str) -> None:
     """Let the workers import `module` while this process does something else."""
-    for _ in range(_helpers()):
+    for _ in range(_worker_count()):
         in_background(_load, module)
 
 
@@ -99,7 +99,7 @@ def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, al
                 if may_share and left_s > (_BATCH_S if _started else _START_UP_S):
                     may_share = False
                     held.enter_context(threadpool_limits(1))  # the other cores are the workers' now
-                    for _ in range(_helpers()):
+                    for _ in range(_worker_count()):
                         Thread(target=feed_a_worker, daemon=True).start()
                 if show or left_s > 1:
                     show = show or held.enter_context(_progress(label, len(jobs)))

@@ -44,7 +44,7 @@ def test_the_shipped_sets_are_pinned_and_follow_the_papers(shipped, name):
 def test_the_controlled_preset_keeps_its_promises_with_any_number_of_workers(shipped, monkeypatch):
     monkeypatch.setattr(workers, "_START_UP_S", 0)
     stimuli = generate(shipped.blueprint("dots-controlled"))
-    monkeypatch.setattr(workers, "_helpers", lambda: 0)
+    monkeypatch.setattr(workers, "_worker_count", lambda: 0)
     assert stimuli.checksum == generate(shipped.blueprint("dots-controlled")).checksum
     assert stimuli.checksum.startswith("235474ec7bb2497d")
     rows = [
