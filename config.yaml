@@ -219,7 +219,8 @@ analysis:
     sessions: []               # folder names
     min_trials: 1              # usable trials that a participant needs in a task
     min_rt_s: 0                # faster answers are left out
-    slip_factor: 3             # number estimates this many times off a participant's own trend are slips
+    slip_factor: 3             # number estimates this many times off a participant's own trend are slips,
+                               # and so are counts of groups this many times the number of dots
 
 # A preset is a bundle of changes to the settings above, chosen with --preset.
 presets:

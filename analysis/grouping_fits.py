@@ -15,8 +15,8 @@ from models.group_counts import (
     Predictions,
     count_only_predictions,
     fit_counts,
-    held_out_count_curve,
     held_out_counts,
+    held_out_number_curve,
     window_predictions,
 )
 from models.held_out import deal_folds
@@ -107,7 +107,8 @@ def fit_observer(
     if len(n_dots) >= MIN_ARRAYS_TO_HOLD_OUT:
         fold = deal_folds(n_dots, folds, rng)
         held_out = {key: tuple(held_out_counts(model, trials, fold).tolist()) for key, model in models.items()}
-        held_out["count_curve"] = tuple(held_out_count_curve(n_dots, trials, fold).tolist())
+        if name == POOLED:
+            held_out["count_curve"] = tuple(held_out_number_curve(n_dots, trials, fold).tolist())
     durations = np.unique(durations_ms[np.isfinite(durations_ms)])
     if "window" in models and 2 <= len(durations) <= 12:
         by_duration = {

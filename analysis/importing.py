@@ -115,7 +115,7 @@ def _records(table: Table, mapping: ImportMap, positions: list[Floats]) -> list[
     if "total" in cells and len(known := {"n_a", "n_b"} & set(cells)) == 1:
         rest = ours.numbers("total", whole=True) - ours.numbers(min(known), whole=True)
         cells[min({"n_a", "n_b"} - known)] = [f"{n:.0f}" for n in rest]
-    if {"total", "n_a", "n_b"} <= set(cells):
+    elif {"total", "n_a", "n_b"} <= set(cells):
         for row in np.flatnonzero(ours.numbers("n_a") + ours.numbers("n_b") != ours.numbers("total")):
             table.fail(row, "n_a and n_b do not add up to total.")
     if positions:

@@ -27,8 +27,8 @@ from models.group_counts import (
     best_index,
     count_only_predictions,
     gain_over_number,
-    held_out_count_curve,
     held_out_counts,
+    held_out_number_curve,
     simulate_counts,
     summed_errors,
     window_predictions,
@@ -144,7 +144,7 @@ def _window_study(
         pooled.append(window.grid[best_index(summed_errors(window, study, everything))] - truth)
         fold = deal_folds(n_dots, 5, rng)
         predicted, *blind = (held_out_counts(model, study, fold).astype(float) for model in (window, count_only))
-        gain = gain_over_number(predicted, [*blind, held_out_count_curve(n_dots, study, fold)], study, 200, rng)
+        gain = gain_over_number(predicted, [*blind, held_out_number_curve(n_dots, study, fold)], study, 200, rng)
         wins.append(gain.high < 0)
     found = {
         "own_window_error_deg": _within_95(own),

@@ -116,7 +116,7 @@ def held_out_counts(model: Predictions, trials: Counts, fold: Ints) -> NDArray[n
     return model.counts[trials.array, best_index(summed_errors(model, trials, training))[fold[trials.array]]]
 
 
-def held_out_count_curve(n_dots: Floats, trials: Counts, fold: Ints) -> Floats:
+def held_out_number_curve(n_dots: Floats, trials: Counts, fold: Ints) -> Floats:
     """A rival that sees only the number but may bend as it likes, so that no model wins by its curve's shape."""
     log_response = np.log(np.maximum(trials.response, 0.5))
     predicted = np.exp(held_out_regression([number_curve(n_dots)], trials.array, log_response, fold))

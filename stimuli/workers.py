@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from importlib import import_module
 from threading import Lock, Thread
 from typing import Any, TypeVar
@@ -34,6 +35,7 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the caller's to handle
 
 
+@cache
 def _worker_count() -> int:
     from joblib.externals.loky import cpu_count
 
