@@ -100,11 +100,18 @@ def read_trial_files(paths: list[Path]) -> dict[Path, TrialFile | str]:
             lines += path.read_bytes().count(b"\n") - 1
             check_size(path.with_name("dots.csv"), MAX_MB)
             key = hashlib.sha256(path.with_name("dots.csv").read_bytes()).digest()
-        if lines > MAX_ROWS:
-            raise InputError(f"The study is over the limit of {MAX_ROWS:,} rows. Analyse it in parts.")
+        _check_rows(lines)
         batches.setdefault(key, []).append(path)
     read = run_all(_read_batch, [(batch,) for batch in batches.values()], "Reading sessions")
-    return dict(sorted(item for batch in read for item in batch.items()))
+    files = dict(sorted(item for batch in read for item in batch.items()))
+    # Counting line feeds refuses a large study at once, but misses the rows of workbooks.
+    _check_rows(sum(len(file.trials) for file in files.values() if isinstance(file, TrialFile)))
+    return files
+
+
+def _check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"The study is over the limit of {MAX_ROWS:,} rows. Analyse it in parts.")
 
 
 def _read_batch(paths: list[Path]) -> dict[Path, TrialFile | str]:

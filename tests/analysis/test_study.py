@@ -92,6 +92,15 @@ def test_a_bare_file_and_its_spreadsheet_copy_count_once(small):
     assert list(load(small(), "a.csv", "b.xlsx").used.participant) == ["001", "002"]
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_study_over_the_limit_of_rows_is_refused(small, monkeypatch, name):
+    monkeypatch.setattr("analysis.reading.MAX_ROWS", 500)
+    trials = pd.DataFrame({"task": "number", "participant": "p", "n_dots": 9, "response": [8] * 501})
+    (trials.to_csv if name.endswith("csv") else trials.to_excel)(name, index=False)
+    with pytest.raises(InputError, match="over the limit of 500 rows"):
+        load(small(), name)
+
+
 def test_phases_and_impossible_counts_of_groups_are_not_passed_over(small):
     rows = "task,participant,n_dots,response,phase\ngroups,p,9,3,Practise\ngroups,p,9,4363,test\ngroups,p,9,4,"
     Path("a.csv").write_text(rows)
