@@ -1,7 +1,7 @@
 """The real window, keyboard and mouse."""
 
+import re
 import time
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -98,8 +98,9 @@ class PsychoPyDisplay:
             )
         stimulus = self._layers[layer]
         stimulus.color, stimulus.pos, stimulus.height = colour, self._norm((0, y_px)), 0.06
-        # Chinese and Japanese have no spaces, and may break after any character.
-        stimulus.text = "".join(sign + "\u200b" * (unicodedata.east_asian_width(sign) == "W") for sign in text or " ")
+        # PsychoPy wraps only at spaces, which Chinese and Japanese lack. Their characters are square.
+        per_line = int(stimulus.wrapWidth / stimulus.height * self.size_px[0] / self.size_px[1])
+        stimulus.text = re.sub(rf"(\S{{{per_line}}})(?=\S)", "\\1\n", text or " ")
         # Long instructions shrink rather than run off the screen.
         while any(side > 0.92 * screen for side, screen in zip(stimulus.boundingBox, self.size_px, strict=True)):
             stimulus.height *= 0.9

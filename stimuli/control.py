@@ -59,7 +59,7 @@ def within_holds(control: Control, pool: Pool, number: int, needed: int) -> Ints
             raise Unmet(
                 number,
                 f"Only {fits.sum()} of {len(fits)} arrays of {number} dots have {feature} from {low:g} to {high:g}, "
-                f"and {needed} are needed. They reach {reach}; widen the range or let the recipe vary more.",
+                f"which is too few. They reach {reach}; widen the range or let the recipe vary more.",
             )
     if fits.sum() < needed:
         raise InputError(f"Arrays of {number} dots have no value for some of {', '.join(pool)}.")
