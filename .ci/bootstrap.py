@@ -1,6 +1,6 @@
 """Set up .venv with the pinned versions, then run the demo, the tests or the benchmarks.
 
-Usage: python .ci/bootstrap.py demo | install | test | bench [NAMES]
+Usage: python .ci/bootstrap.py demo | install | lint | test | bench [NAMES]
 """
 
 import importlib.util
@@ -22,8 +22,8 @@ FOR_A_WINDOW = [
 FOR_TESTS = ["xvfb", "xauth", "xdotool", "chromium", "git"]
 
 
-def run(*command: str | Path) -> None:
-    if status := subprocess.run(command, cwd=ROOT, check=False).returncode:
+def run(*command: str | Path, folder: Path = ROOT) -> None:
+    if status := subprocess.run(command, cwd=folder, check=False).returncode:
         sys.exit(status)
 
 
@@ -50,6 +50,21 @@ def install_python_packages(groups: list[str]) -> None:
     run(BIN / "uv", "pip", "install", *options, "--editable", ".", *(f"--group={group}" for group in groups))
 
 
+def lint() -> None:
+    """mypy and import-linter read files, so they are shown the packages where a wheel has them."""
+    run(BIN / "ruff", "check")
+    run(BIN / "ruff", "format", "--check")
+    tree = ROOT / "build" / "lint"
+    shutil.rmtree(tree / "dotlab", ignore_errors=True)
+    shutil.copytree(ROOT / "dotlab", tree / "dotlab")
+    for package in ("models", "stimuli", "experiments", "analysis"):
+        shutil.copytree(ROOT / package, tree / "dotlab" / package)
+    for name in ("pyproject.toml", "run.py"):
+        shutil.copy(ROOT / name, tree)
+    run(BIN / "mypy", "dotlab", "run.py", folder=tree)
+    run(BIN / "lint-imports", "--no-cache", folder=tree)
+
+
 def main(job: str = "", *arguments: str) -> None:
     needs = {
         "demo": ([], []),
@@ -57,6 +72,8 @@ def main(job: str = "", *arguments: str) -> None:
         "test": (FOR_A_WINDOW + FOR_TESTS, ["test"]),
         "bench": (FOR_A_WINDOW + FOR_TESTS, ["test", "peers"]),
     }
+    if job == "lint":
+        return lint()
     if job not in needs:
         sys.exit(__doc__)
     print("Installing what is missing…", flush=True)
@@ -67,10 +84,7 @@ def main(job: str = "", *arguments: str) -> None:
     elif job == "bench":
         run(BIN / "python", "-m", "tests.benchmarks", *arguments)
     elif job == "test":
-        run(BIN / "ruff", "check")
-        run(BIN / "ruff", "format", "--check")
-        run(BIN / "mypy")
-        run(BIN / "lint-imports")
+        lint()
         run(BIN / "pytest", "-m", "not window", "--numprocesses=2")
         run(BIN / "pytest", "-m", "window")
 

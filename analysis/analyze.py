@@ -7,23 +7,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.cache import Cache
-from analysis.feedback import compare_feedback
-from analysis.figures import draw_picture
-from analysis.grouping import analyse_groups
-from analysis.methods import write_methods
-from analysis.number import analyse_number
-from analysis.output import STATE, publish
-from analysis.proportion import analyse_proportions
-from analysis.quality import assess_quality
-from analysis.reading import NUMBER_TASKS, TASKS
-from analysis.report import report_html, table_csv
-from analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
-from analysis.study import Study, find_trial_files, load_study
-from analysis.tidy import dictionary, tidy_csv, tidy_table, with_features
-from experiments.config import Config
-from experiments.settings import AnalysisSettings
-from stimuli.tables import csv_text
+from dotlab.analysis.cache import Cache
+from dotlab.analysis.figures import draw_picture
+from dotlab.analysis.paradigms.groups.describing import analyse_groups
+from dotlab.analysis.paradigms.number.describing import analyse_number
+from dotlab.analysis.paradigms.number.feedback import compare_feedback
+from dotlab.analysis.paradigms.proportion.describing import analyse_proportions
+from dotlab.analysis.report.methods import write_methods
+from dotlab.analysis.report.output import STATE, publish
+from dotlab.analysis.report.page import report_html, table_csv
+from dotlab.analysis.report.quality import assess_quality
+from dotlab.analysis.section import ESTIMATE_COLUMNS, Dataset, Plot, Section, Table
+from dotlab.analysis.study.loading import Study, find_trial_files, load_study
+from dotlab.analysis.study.reading import NUMBER_TASKS, TASKS
+from dotlab.analysis.study.tidy import dictionary, tidy_csv, tidy_table, with_features
+from dotlab.experiments.analysis_settings import AnalysisSettings
+from dotlab.experiments.config import Config
+from dotlab.tables import csv_text
 
 _CACHE = f"{STATE}/cache.json"
 

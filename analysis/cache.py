@@ -13,8 +13,8 @@ from typing import Any, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter
 
-from experiments.records import software_versions
-from stimuli.workers import run_all
+from dotlab.experiments.session.records import software_versions
+from dotlab.workers import run_all
 
 Result = TypeVar("Result")
 
@@ -64,5 +64,5 @@ def _adapter(function: Callable[..., Any]) -> TypeAdapter[list[Any]]:
 @cache
 def _code_version() -> str:
     root = Path(__file__).parent.parent
-    sources = sorted(path for package in ("models", "stimuli", "analysis") for path in (root / package).glob("*.py"))
+    sources = sorted(path for package in ("models", "stimuli", "analysis") for path in (root / package).rglob("*.py"))
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + repr(software_versions()).encode()).hexdigest()

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.analyze import Results, analyze
-from analysis.reading import ESTIMATION_TASKS, POOLED
-from experiments.config import Config
-from experiments.enrolment import condition_label, stored_sessions
-from experiments.simulate import simulate
-from experiments.tasks.estimation import Estimation
-from experiments.tasks.proportion import Proportion, proportion_recipe
-from models.intervals import Interval
-from stimuli.workers import in_background
+from dotlab.analysis.analyze import Results, analyze
+from dotlab.analysis.study.reading import ESTIMATION_TASKS, POOLED
+from dotlab.experiments.config import Config
+from dotlab.experiments.session.enrolment import condition_label, stored_sessions
+from dotlab.experiments.session.simulate import simulate
+from dotlab.experiments.tasks.estimation import Estimation
+from dotlab.experiments.tasks.proportion import Proportion, proportion_recipe
+from dotlab.models.statistics.intervals import Interval
+from dotlab.workers import in_background
 
 _OBSERVERS = {"groups": 6, "number": 8, "number-feedback": 8, "proportion": 3}
 

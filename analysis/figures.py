@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from models.intervals import Interval
-from models.regression import line
+from dotlab.models.statistics.intervals import Interval
+from dotlab.models.statistics.regression import line
 
 # From Okabe and Ito's palette, which stays distinct in all common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#8c8c8c"

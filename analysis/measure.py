@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.settings import AnalysisSettings
-from models import code
-from stimuli.elements import Array, read_arrays
-from stimuli.features import Features, measure
-from stimuli.workers import run_all
+from dotlab.experiments.analysis_settings import AnalysisSettings
+from dotlab.models.geometry import code
+from dotlab.stimuli.elements import Array, read_arrays
+from dotlab.stimuli.features import Features, measure
+from dotlab.workers import run_all
 
 
 def measure_file(
@@ -25,11 +25,11 @@ def measure_file(
     for array, features in zip(arrays, measured, strict=True):
         records.append({"array": array.name, **features})
         if count_factor is not None:
-            from models.group_counts import count_only
+            from dotlab.models.estimation.group_counts import count_only
 
             records[-1]["count_only_groups"] = int(count_only(len(array), count_factor))
         if power_law is not None:
-            from models.power_law import PowerLaw
+            from dotlab.models.estimation.power_law import PowerLaw
 
             records[-1]["power_law_estimate"] = float(PowerLaw(*power_law, cv=np.nan).mean(len(array)))
     return records

@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.figures import COLOURS, draw_picture
-from analysis.output import publish
-from analysis.planning_proportions import SEARCH_TRIALS, plan_proportions, search_designs
-from analysis.report import table_csv
-from analysis.section import stream
-from experiments.config import Config
-from experiments.tasks.estimation import Estimation
-from experiments.tasks.proportion import Proportion
-from experiments.tasks.task import Condition
-from models.arrays import Floats
-from models.clustering import Estimates, clustering_effect, simulate_estimates
-from models.group_counts import (
+from dotlab.analysis.figures import COLOURS, draw_picture
+from dotlab.analysis.paradigms.proportion.planning import SEARCH_TRIALS, plan_proportions, search_designs
+from dotlab.analysis.report.output import publish
+from dotlab.analysis.report.page import table_csv
+from dotlab.analysis.section import stream
+from dotlab.errors import InputError
+from dotlab.experiments.config import Config
+from dotlab.experiments.tasks.estimation import Estimation
+from dotlab.experiments.tasks.proportion import Proportion
+from dotlab.experiments.tasks.task import Condition
+from dotlab.models.arrays import Floats
+from dotlab.models.estimation.clustering import Estimates, clustering_effect, simulate_estimates
+from dotlab.models.estimation.group_counts import (
     Counts,
     Predictions,
     best_index,
@@ -33,10 +34,9 @@ from models.group_counts import (
     summed_errors,
     window_predictions,
 )
-from models.held_out import deal_folds
-from models.window import count_curve, group_dots
-from stimuli.errors import InputError
-from stimuli.workers import run_all
+from dotlab.models.geometry.window.search import count_curve, group_dots
+from dotlab.models.statistics.held_out import deal_folds
+from dotlab.workers import run_all
 
 Record = dict[str, Any]
 MEANINGS = {
@@ -165,7 +165,7 @@ def _clustering_study(
         shown = rng.permutation(len(n_dots))[:trials]
         own_effects = rng.normal(truth, question.spread * (people > 1), people)
         response = np.concatenate(
-            [simulate_estimates(task.law, own, n_dots[shown], felt[shown], rng) for own in own_effects]
+            [simulate_estimates(task.observer.law, own, n_dots[shown], felt[shown], rng) for own in own_effects]
         )
         array = np.tile(shown, people)
         study = Estimates(

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.cache import Cache
-from experiments.settings import AnalysisSettings
-from models.arrays import Floats, Ints
-from models.intervals import Interval
-from stimuli.elements import Array
+from dotlab.analysis.cache import Cache
+from dotlab.experiments.analysis_settings import AnalysisSettings
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.statistics.intervals import Interval
+from dotlab.stimuli.elements import Array
 
 ESTIMATE_COLUMNS = ("task", "participant", "condition", "model", "method", "parameter", "estimate", "low", "high")
 

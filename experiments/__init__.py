@@ -1,3 +1,1 @@
-"""The tasks, the session loop, displays, timing and the session files."""
-
-__version__ = "0.1.0"
+"""The config, the tasks, the session loop, the rig and the session files."""

@@ -6,16 +6,18 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from experiments.settings import AnalysisSettings, Monitor, SessionSettings
-from experiments.tasks import AnyTask
-from experiments.tasks.task import TaskSettings
-from stimuli.errors import InputError, suggestion
-from stimuli.files import plain_name
-from stimuli.light import read_readings
-from stimuli.recipes import Recipe
-from stimuli.sets import Blueprint, StimulusSet, obtain
-from stimuli.settings import Settings, folded, read_yaml, validated
-from stimuli.view import Appearance, View, px_per_deg
+from dotlab.errors import InputError, suggestion
+from dotlab.experiments.analysis_settings import AnalysisSettings
+from dotlab.experiments.rig.monitor import Monitor
+from dotlab.experiments.session.settings import SessionSettings
+from dotlab.experiments.tasks import AnyTask
+from dotlab.experiments.tasks.task import TaskSettings
+from dotlab.files import plain_name
+from dotlab.settings import Settings, folded, read_yaml, validated
+from dotlab.stimuli.light import read_readings
+from dotlab.stimuli.recipes import Recipe
+from dotlab.stimuli.sets import Blueprint, StimulusSet, obtain
+from dotlab.stimuli.view import Appearance, View, px_per_deg
 
 SHIPPED = Path(__file__).parent.parent / "config.yaml"
 _MAX_DEPTH = 8

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from PIL import Image, ImageDraw
 
-from experiments.display import CLICK, Display, Press
-from stimuli.view import View
+from dotlab.experiments.rig.display import CLICK, Display, Press
+from dotlab.stimuli.view import View
 
 KEYS = frozenset([*string.ascii_lowercase, *string.digits, "left", "right", "up", "down"])
 Answer = float | str

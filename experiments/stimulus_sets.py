@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from experiments.config import Config
-from stimuli.errors import InputError
-from stimuli.sets import obtain, verify
+from dotlab.errors import InputError
+from dotlab.experiments.config import Config
+from dotlab.stimuli.sets import obtain, verify
 
 
 def _named(config: Config, name: str | None) -> list[str]:
@@ -26,7 +26,7 @@ def make_sets(
             config.require_fit(own)
         stimuli = obtain(blueprint, folder)
         # Imported only now, so that an impossible recipe is refused at once.
-        from stimuli.export import describe, export_pictures
+        from dotlab.stimuli.export import describe, export_pictures
 
         describe(stimuli, view, blueprint.window_deg, blueprint.occupancy_radius_deg, folder)
         for suffix in picture_suffixes:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints
-from stimuli.errors import InputError
-from stimuli.recipes import Control
+from dotlab.errors import InputError
+from dotlab.models.arrays import Floats, Ints
+from dotlab.stimuli.recipes import Control
 
 MAX_R_WITH_NUMBER = 0.1
 MAX_R_APART = 0.2

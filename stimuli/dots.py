@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from models.arrays import distances
-from stimuli.control import Pool, Unmet, choose, within_holds
-from stimuli.elements import DECIMALS, Array, read_arrays
-from stimuli.errors import InputError, suggestion
-from stimuli.files import plain_name
-from stimuli.placement import check_room, clump, inside, scatter
-from stimuli.recipes import Area, DotsRecipe
-from stimuli.workers import run_all
+from dotlab.errors import InputError, suggestion
+from dotlab.files import plain_name
+from dotlab.models.arrays import distances
+from dotlab.stimuli.control import Pool, Unmet, choose, within_holds
+from dotlab.stimuli.elements import DECIMALS, Array, read_arrays
+from dotlab.stimuli.placement import check_room, clump, inside, scatter
+from dotlab.stimuli.recipes import Area, DotsRecipe
+from dotlab.workers import run_all
 
 _MAIN, _PRACTICE, _MASK = range(3)
 _MOST_GROWTH = 8
@@ -72,7 +72,7 @@ def _draw(recipe: DotsRecipe, role: int, n: int, index: int) -> Array:
 
 
 def _pool(recipe: DotsRecipe, n: int, size: int, window_deg: float, occupancy_radius_deg: float) -> Pool:
-    from stimuli.features import FEATURES, measure
+    from dotlab.stimuli.features import FEATURES, measure
 
     names = recipe.control.features
     for name in names:

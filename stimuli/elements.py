@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from models.arrays import Floats, as_positions
-from stimuli.errors import InputError
-from stimuli.settings import MAX_DOTS
-from stimuli.tables import Table, csv_text, read_table
+from dotlab.errors import InputError
+from dotlab.models.arrays import Floats, as_positions
+from dotlab.settings import MAX_DOTS
+from dotlab.tables import Table, csv_text, read_table
 
 COLUMNS = ("array", "x_deg", "y_deg", "size_deg", "kind", "tilt_deg", "width_deg")
 DECIMALS = 4

@@ -8,15 +8,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-from models.regression import correlation
-from stimuli.elements import Array
-from stimuli.features import FEATURES, Features, measure_all
-from stimuli.files import replace_text
-from stimuli.render import render, render_screen, render_svg
-from stimuli.sets import StimulusSet
-from stimuli.tables import records_text
-from stimuli.view import View
-from stimuli.workers import run_all
+from dotlab.files import replace_text
+from dotlab.models.statistics.regression import correlation
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.features import FEATURES, Features, measure_all
+from dotlab.stimuli.render import render, render_screen, render_svg
+from dotlab.stimuli.sets import StimulusSet
+from dotlab.stimuli.view import View
+from dotlab.tables import records_text
+from dotlab.workers import run_all
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL_PX = 8, 6, 220
 

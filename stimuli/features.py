@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import shapely
 
-from models.alpha_shape import alpha_shape
-from models.arrays import nearest_neighbour_distances
-from models.occupancy import occupancy_deg2
-from models.window import group_dots
-from stimuli.elements import Array
-from stimuli.workers import run_all
+from dotlab.models.arrays import nearest_neighbour_distances
+from dotlab.models.geometry.alpha_shape import alpha_shape
+from dotlab.models.geometry.occupancy import occupancy_deg2
+from dotlab.models.geometry.window.search import group_dots
+from dotlab.stimuli.elements import Array
+from dotlab.workers import run_all
 
 FEATURES = {
     "n_dots": "Number of elements",

@@ -8,10 +8,10 @@ import numpy as np
 from PIL import ImageColor
 from pydantic import Field, PlainValidator, SerializeAsAny, model_validator
 
-from models.arrays import Floats
-from stimuli.errors import InputError
-from stimuli.settings import Code, NonNegative, Settings, Whole
-from stimuli.tables import read_table
+from dotlab.errors import InputError
+from dotlab.models.arrays import Floats
+from dotlab.settings import Code, NonNegative, Settings, Whole
+from dotlab.tables import read_table
 
 GUNS = ("red", "green", "blue")
 LEVELS = np.arange(256)

@@ -9,10 +9,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from models.arrays import Floats, Ints
-from stimuli.elements import DECIMALS
-from stimuli.errors import InputError
-from stimuli.recipes import Area
+from dotlab.errors import InputError
+from dotlab.models.arrays import Floats, Ints
+from dotlab.stimuli.elements import DECIMALS
+from dotlab.stimuli.recipes import Area
 
 # Discs that are added one by one at random jam when they cover 55% of a plane.
 _PACKING = 0.45

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stimuli.elements import DECIMALS, Array
-from stimuli.placement import check_room, scatter, shuffled
-from stimuli.recipes import ProportionRecipe
+from dotlab.stimuli.elements import DECIMALS, Array
+from dotlab.stimuli.placement import check_room, scatter, shuffled
+from dotlab.stimuli.recipes import ProportionRecipe
 
 
 def make_proportions(recipe: ProportionRecipe) -> list[Array]:

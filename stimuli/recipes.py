@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, SerializeAsAny, model_validator
 
-from stimuli.settings import (
+from dotlab.settings import (
     Code,
     Count,
     DotCount,

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from models.arrays import Floats
-from stimuli.elements import Array
-from stimuli.view import View
+from dotlab.models.arrays import Floats
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.view import View
 
 Pixels = NDArray[np.uint8]
 

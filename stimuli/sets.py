@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from stimuli.dots import make_dots
-from stimuli.elements import Array, arrays_text, checksum, read_arrays
-from stimuli.errors import InputError
-from stimuli.files import new_folder, replace_text
-from stimuli.proportions import make_proportions
-from stimuli.recipes import DotsRecipe, Recipe
-from stimuli.settings import read_json
+from dotlab.errors import InputError
+from dotlab.files import new_folder, replace_text
+from dotlab.settings import read_json
+from dotlab.stimuli.dots import make_dots
+from dotlab.stimuli.elements import Array, arrays_text, checksum, read_arrays
+from dotlab.stimuli.proportions import make_proportions
+from dotlab.stimuli.recipes import DotsRecipe, Recipe
 
 
 class Blueprint(BaseModel, frozen=True):

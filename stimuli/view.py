@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from stimuli.errors import InputError
-from stimuli.light import Colour, Light, Luminance, Rgb
-from stimuli.recipes import Area
-from stimuli.settings import Code, Positive, Settings
+from dotlab.errors import InputError
+from dotlab.settings import Code, Positive, Settings
+from dotlab.stimuli.light import Colour, Light, Luminance, Rgb
+from dotlab.stimuli.recipes import Area
 
 
 class Appearance(Settings):

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import settings
 
 import run
-from experiments.config import load_config
-from stimuli.sets import generate
+from dotlab.experiments.config import load_config
+from dotlab.stimuli.sets import generate
 from tests.studies import write_config
 from tests.window import virtual_screen
 

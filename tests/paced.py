@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 def pace(hz, stall_at=0):
     """Returns the list that will hold the layers of each flip."""
-    from experiments.psychopy_display import PsychoPyDisplay
+    from dotlab.experiments.rig.psychopy_display import PsychoPyDisplay
 
     flips, shown = [], [0]
     start, flip = PsychoPyDisplay.__init__, PsychoPyDisplay.flip

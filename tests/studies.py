@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from experiments.display import SimulatedDisplay
-from experiments.enrolment import Request
-from experiments.live import run_live
-from models.binomial import BINOMIAL
-from models.choice_fit import Choices
-from models.clustering import Estimates, centred
+from dotlab.experiments.rig.display import SimulatedDisplay
+from dotlab.experiments.session.enrolment import Request
+from dotlab.experiments.session.live import run_live
+from dotlab.models.choice.binomial import BINOMIAL
+from dotlab.models.choice.fitting import Choices
+from dotlab.models.estimation.clustering import Estimates, centred
 
 LEVELS = {9: range(1, 9), 13: range(1, 13), 33: range(13, 21), 65: (23, 26, 32, 33, 39, 42)}
 QUICK = {

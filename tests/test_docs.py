@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from experiments.config import load_config
-from experiments.rig import task_problems
-from experiments.simulate import simulate
-from stimuli.features import FEATURES
+from dotlab.experiments.config import load_config
+from dotlab.experiments.rig.requirements import task_problems
+from dotlab.experiments.session.simulate import simulate
+from dotlab.stimuli.features import FEATURES
 from tests.studies import write_config
 from tests.window import ROOT, until
 

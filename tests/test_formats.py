@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from analysis.study import find_trial_files, load_study
-from experiments.config import load_config
-from stimuli.sets import verify
+from dotlab.analysis.study.loading import find_trial_files, load_study
+from dotlab.experiments.config import load_config
+from dotlab.stimuli.sets import verify
 from tests.studies import run_watched
 from tests.window import rows_of
 

@@ -17,7 +17,7 @@ def test_a_wheel_works_away_from_the_checkout_and_writes_nothing_inside_itself(t
         env = os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
         return subprocess.check_output([sys.executable, *arguments], env=env, text=True)
 
-    assert python("-c", "import analysis; print(analysis.__file__)").startswith(str(site))
+    assert python("-c", "import dotlab.analysis; print(dotlab.analysis.__file__)").startswith(str(site))
     python(site / "bin" / "dotlab", "init", "study")
     assert Path("study/config.yaml").read_bytes() == (ROOT / "config.yaml").read_bytes()
     write_config(tmp_path)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, SerializeAsAny
 
-from experiments.tasks.task import TaskSettings
-from stimuli.settings import folded
+from dotlab.experiments.tasks.task import TaskSettings
+from dotlab.settings import folded
 
 
 def _by_kind(values: Any) -> TaskSettings:

@@ -1,31 +1,21 @@
 """Im et al.: a masked dot array, then a click on a number line for its groups (Exp. 1) or dots (Exp. 2, 3)."""
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from functools import partial
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
-from experiments.responses import NumberLine
-from experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
-from stimuli.elements import Array
-from stimuli.errors import InputError
-from stimuli.recipes import Recipe
-from stimuli.sets import StimulusSet
-from stimuli.settings import Code, NonNegative, Number, Positive, Range, Settings, Whole, in_milliseconds
-
-if TYPE_CHECKING:
-    from models.power_law import PowerLaw
-
-
-class Observer(Settings):
-    window_deg: Positive
-    noise: NonNegative
-    alpha: Positive | None = None
-    beta: Number | None = None
-    cv: NonNegative | None = None
-    effect: Number = 0.0
+from dotlab.errors import InputError
+from dotlab.experiments.observers.groups import GroupsObserver
+from dotlab.experiments.observers.number import NumberObserver
+from dotlab.experiments.responses import NumberLine
+from dotlab.experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
+from dotlab.settings import Code, NonNegative, Positive, Range, Whole, in_milliseconds
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.recipes import Recipe
+from dotlab.stimuli.sets import StimulusSet
 
 
 class Estimation(TaskSettings):
@@ -37,7 +27,12 @@ class Estimation(TaskSettings):
     line: Range[Annotated[Whole, Field(le=2000)]]
     instructions: str
     question: str
-    observer: Observer
+    observer: SerializeAsAny[GroupsObserver | NumberObserver]
+
+    @field_validator("observer", mode="plain")
+    @classmethod
+    def _observer_of_what_is_asked(cls, values: Any, info: ValidationInfo) -> GroupsObserver | NumberObserver:
+        return (GroupsObserver if info.data.get("asks") == "groups" else NumberObserver).model_validate(values)
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
@@ -45,8 +40,6 @@ class Estimation(TaskSettings):
             raise ValueError("line needs two different ends")
         if self.asks == "groups" and self.feedback_ms:
             raise ValueError("feedback_ms must be 0, since no number of groups is the true one")
-        if self.asks == "number" and None in (self.observer.alpha, self.observer.beta, self.observer.cv):
-            raise ValueError("observer needs alpha, beta and cv")
         return self
 
     def set_name(self, condition: Condition) -> str:
@@ -84,33 +77,8 @@ class Estimation(TaskSettings):
         ]
         return [trials[index] for index in rng.permutation(len(trials))]
 
-    @property
-    def law(self) -> "PowerLaw":
-        from models.power_law import PowerLaw
-
-        return PowerLaw(*(getattr(self.observer, name) for name in ("alpha", "beta", "cv")))
-
     def _answer(self, stimuli: StimulusSet, array: Array, rng: np.random.Generator) -> float:
-        """The simulated observer's. The models are imported here to keep a person's start-up short."""
-        from models.clustering import simulate_estimates
-        from models.group_counts import simulate_counts
-
-        observer = self.observer
-        if self.asks == "groups":
-            answer = simulate_counts(_count_groups(array, observer.window_deg), observer.noise, rng)
-        else:
-            peers = [array, *(other for other in stimuli.main if len(other) == len(array) and other is not array)]
-            n = np.full(len(peers), len(array), dtype=float)
-            index = n / [_count_groups(peer, observer.window_deg) for peer in peers]
-            answer = simulate_estimates(self.law, observer.effect, n, index, rng)[0]
-        return float(np.clip(answer, *self.line))
-
-
-@lru_cache(maxsize=100_000)
-def _count_groups(array: Array, window_deg: float) -> int:
-    from models.window import group_dots
-
-    return group_dots(array.xy, window_deg).n_groups
+        return self.observer.answer(array, stimuli, self.line, rng)
 
 
 SETTINGS = Estimation

@@ -2,48 +2,26 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Literal, Self, cast
+from typing import Annotated, Self, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field, model_validator
 
-from experiments.responses import KEYS, TwoKeys
-from experiments.settings import fill, template
-from experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
-from models.arrays import Floats
-from stimuli.elements import Array
-from stimuli.recipes import Attribute, ProportionRecipe, Recipe
-from stimuli.sets import StimulusSet
-from stimuli.settings import Code, DotCount, NonNegative, Positive, Settings, in_milliseconds, without_nulls
+from dotlab.experiments.observers.proportion import ProportionObserver
+from dotlab.experiments.responses import KEYS, TwoKeys
+from dotlab.experiments.session.settings import fill, template
+from dotlab.experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
+from dotlab.models.arrays import Floats
+from dotlab.settings import Code, DotCount, Positive, in_milliseconds, without_nulls
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.recipes import Attribute, ProportionRecipe, Recipe
+from dotlab.stimuli.sets import StimulusSet
 
-Probability = Annotated[NonNegative, Field(le=1)]
 Key = Annotated[str, BeforeValidator(lambda key: str(key).strip().casefold())]
 
 
 def proportion_recipe(recipes: Mapping[str, Recipe], name: str) -> ProportionRecipe:
     return cast(ProportionRecipe, recipe_of_kind(recipes, name, "proportion"))
-
-
-class Observer(Settings):
-    model: Code[Literal["binomial", "gaussian"]]
-    lapse: Probability
-    betas: dict[Attribute, dict[DotCount, tuple[Annotated[Probability, Field(gt=0)], Probability]]]
-
-    def betas_at(self, attribute: str, total: float) -> Floats:
-        """Between the totals that are listed, and level beyond them."""
-        totals, pairs = zip(*sorted(self.betas[attribute].items()), strict=True)
-        return np.array([np.interp(total, totals, side) for side in zip(*pairs, strict=True)])
-
-    def p_a(self, betas: Floats, n_a: ArrayLike, n_b: ArrayLike) -> Floats:
-        """The models are imported here to keep start-up short."""
-        from models.binomial import BINOMIAL
-        from models.gaussian import GAUSSIAN
-
-        if self.model == "binomial":
-            return BINOMIAL.with_lapse().p_a([*betas, self.lapse], n_a, n_b)
-        variances = betas * (1 - betas) / betas[0] ** 2
-        return GAUSSIAN.with_lapse().p_a([betas[1] / betas[0], *variances, self.lapse], n_a, n_b)
 
 
 class Proportion(TaskSettings):
@@ -54,7 +32,7 @@ class Proportion(TaskSettings):
     respond_ms: Annotated[Positive, in_milliseconds]
     keys: tuple[Key, Key]
     instructions: dict[Attribute, Annotated[str, template("a_key", "b_key")]]
-    observer: Observer
+    observer: ProportionObserver
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
@@ -102,7 +80,7 @@ class Proportion(TaskSettings):
 
         @cache
         def p_a(n_a: int, total: int) -> float:
-            return float(self.observer.p_a(self.true_betas(condition), n_a, total - n_a)[0])
+            return float(self.observer.chances(attribute, totals, n_a, total - n_a)[0])
 
         def columns(array: Array) -> dict[str, str | int]:
             return {"attribute": attribute, "n_a": array.n_a, "n_b": len(array) - array.n_a}

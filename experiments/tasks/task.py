@@ -7,12 +7,12 @@ from typing import Annotated
 
 import numpy as np
 
-from experiments.responses import Answer, Response
-from stimuli.elements import Array
-from stimuli.errors import suggestion
-from stimuli.recipes import Recipe
-from stimuli.sets import StimulusSet
-from stimuli.settings import Code, Count, Positive, Settings, in_milliseconds
+from dotlab.errors import suggestion
+from dotlab.experiments.responses import Answer, Response
+from dotlab.settings import Code, Count, Positive, Settings, in_milliseconds
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.recipes import Recipe
+from dotlab.stimuli.sets import StimulusSet
 
 # What sets one session of a task apart from another, such as {"attribute": "color", "total": 9}.
 Condition = dict[str, str | int]

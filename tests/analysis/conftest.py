@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import analyze as module
-from analysis.figures import Picture
+from dotlab.analysis import analyze as module
+from dotlab.analysis.figures import Picture
 
 
 def _no_picture(draw, arguments, size_in, source) -> Picture:

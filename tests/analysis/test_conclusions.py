@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from statsmodels.stats.anova import AnovaRM
 
-from experiments.config import load_config
-from experiments.simulate import simulate
-from models.binomial import BINOMIAL
-from models.intervals import repeated_measures_p_value
-from stimuli.elements import arrays_text
+from dotlab.experiments.config import load_config
+from dotlab.experiments.session.simulate import simulate
+from dotlab.models.choice.binomial import BINOMIAL
+from dotlab.models.statistics.intervals import repeated_measures_p_value
+from dotlab.stimuli.elements import arrays_text
 from tests.analysis.conftest import estimate, table, words
 from tests.studies import write_config
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from analysis.importing import import_files
-from stimuli.elements import read_arrays
-from stimuli.errors import InputError
+from dotlab.analysis.study.importing import import_files
+from dotlab.errors import InputError
+from dotlab.stimuli.elements import read_arrays
 from tests.window import ROOT, rows_of
 
 CHOICES = """\

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.planning import Question, plan
-from experiments.config import load_config
-from models.binomial import BINOMIAL
+from dotlab.analysis.planning import Question, plan
+from dotlab.experiments.config import load_config
+from dotlab.models.choice.binomial import BINOMIAL
 
 
 def test_planned_power_is_the_test_level_with_no_effect_and_grows_with_participants():

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from analysis import analyze as analyze_module
-from analysis.study import find_trial_files, load_study
-from experiments.simulate import simulate
-from stimuli.errors import InputError
+from dotlab.analysis import analyze as analyze_module
+from dotlab.analysis.study.loading import find_trial_files, load_study
+from dotlab.errors import InputError
+from dotlab.experiments.session.simulate import simulate
 from tests.analysis.conftest import estimate, table, words
 from tests.studies import run_watched
 
@@ -94,7 +94,7 @@ def test_a_bare_file_and_its_spreadsheet_copy_count_once(small):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
 def test_a_study_over_the_limit_of_rows_is_refused(small, monkeypatch, name):
-    monkeypatch.setattr("analysis.reading.MAX_ROWS", 500)
+    monkeypatch.setattr("dotlab.analysis.study.reading.MAX_ROWS", 500)
     trials = pd.DataFrame({"task": "number", "participant": "p", "n_dots": 9, "response": [8] * 501})
     (trials.to_csv if name.endswith("csv") else trials.to_excel)(name, index=False)
     with pytest.raises(InputError, match="over the limit of 500 rows"):

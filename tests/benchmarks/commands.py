@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from analysis.analyze import analyze
-from analysis.importing import import_files
-from analysis.measure import measure_file
-from analysis.planning import Question, plan
-from experiments.config import load_config
-from experiments.simulate import simulate
-from models.binomial import BINOMIAL
-from models.choice_fit import Choices, fit_likelihood
-from stimuli.sets import generate
+from dotlab.analysis.analyze import analyze
+from dotlab.analysis.measure import measure_file
+from dotlab.analysis.planning import Question, plan
+from dotlab.analysis.study.importing import import_files
+from dotlab.experiments.config import load_config
+from dotlab.experiments.session.simulate import simulate
+from dotlab.models.choice.binomial import BINOMIAL
+from dotlab.models.choice.fitting import Choices, fit_likelihood
+from dotlab.stimuli.sets import generate
 from tests.benchmarks.stopwatch import command_s, say, seconds, timed
 
 

@@ -51,10 +51,10 @@ def main():
 def in_the_window():
     from psychopy import visual
 
-    from experiments.config import load_config
-    from experiments.live import open_window
-    from experiments.stage import Stage
-    from stimuli.render import render
+    from dotlab.experiments.config import load_config
+    from dotlab.experiments.session.live import open_window
+    from dotlab.experiments.session.stage import Stage
+    from dotlab.stimuli.render import render
     from tests.paced import pace
 
     config, rng = load_config(), np.random.default_rng(1)

@@ -7,9 +7,9 @@ import pynsn
 from cogstim.helpers.dots_core import DotsCore
 from pynsn.image import pil_image
 
-from experiments.config import load_config
-from stimuli.export import save_png
-from stimuli.placement import scatter
+from dotlab.experiments.config import load_config
+from dotlab.stimuli.export import save_png
+from dotlab.stimuli.placement import scatter
 from tests.benchmarks.stopwatch import command_s, mean_s, say, seconds, versus
 
 

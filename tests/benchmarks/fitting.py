@@ -9,9 +9,9 @@ import psignifit
 import psychofit
 from scipy.optimize import least_squares
 
-from models.binomial import BINOMIAL
-from models.choice_fit import fit_least_squares, fit_likelihood
-from models.gaussian import CUMULATIVE_NORMAL, GAUSSIAN
+from dotlab.models.choice.binomial import BINOMIAL
+from dotlab.models.choice.fitting import fit_least_squares, fit_likelihood
+from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN
 from tests.benchmarks.stopwatch import mean_s, say, timed, versus
 from tests.studies import choices
 from tests.window import ROOT

@@ -7,8 +7,8 @@ import time
 
 import psutil
 
-from experiments.config import load_config
-from experiments.simulate import simulate
+from dotlab.experiments.config import load_config
+from dotlab.experiments.session.simulate import simulate
 from tests.benchmarks.stopwatch import say, seconds
 from tests.window import ROOT
 

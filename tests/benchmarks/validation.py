@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from experiments.config import load_config
-from models.binomial import BINOMIAL
-from models.choice_fit import fit_likelihood
-from models.clustering import clustering_effect
-from models.group_counts import Counts, fit_counts, simulate_counts, window_predictions
-from models.window import count_curve
-from stimuli.sets import generate
+from dotlab.experiments.config import load_config
+from dotlab.models.choice.binomial import BINOMIAL
+from dotlab.models.choice.fitting import fit_likelihood
+from dotlab.models.estimation.clustering import clustering_effect
+from dotlab.models.estimation.group_counts import Counts, fit_counts, simulate_counts, window_predictions
+from dotlab.models.geometry.window.search import count_curve
+from dotlab.stimuli.sets import generate
 from tests.benchmarks.stopwatch import say
 from tests.studies import CURVES, choices, estimates
 from tests.window import ROOT

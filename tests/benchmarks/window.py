@@ -3,9 +3,9 @@
 import numpy as np
 from sklearn.cluster import KMeans
 
-from experiments.config import load_config
-from models.window import count_curve, group_dots
-from stimuli.sets import generate
+from dotlab.experiments.config import load_config
+from dotlab.models.geometry.window.search import count_curve, group_dots
+from dotlab.stimuli.sets import generate
 from tests.benchmarks.stopwatch import mean_s, say, seconds, timed, versus
 
 

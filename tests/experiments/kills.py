@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 
-from experiments.config import load_config
+from dotlab.experiments.config import load_config
 from tests.studies import run_watched
 from tests.window import rows_of
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from experiments.config import load_config
-from stimuli.errors import InputError
+from dotlab.errors import InputError
+from dotlab.experiments.config import load_config
 
 
 def load(text, **options):

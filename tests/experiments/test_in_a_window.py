@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from stimuli.elements import read_arrays
-from stimuli.export import save_png
+from dotlab.stimuli.elements import read_arrays
+from dotlab.stimuli.export import save_png
 from tests.window import has_line, is_message, rows_of, until, virtual_screen
 
 pytestmark = pytest.mark.window

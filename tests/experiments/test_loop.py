@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from experiments.display import CLICK, Press
-from experiments.enrolment import condition_order, swaps_keys
-from experiments.summary import summarise
-from stimuli.errors import InputError
+from dotlab.errors import InputError
+from dotlab.experiments.rig.display import CLICK, Press
+from dotlab.experiments.session.enrolment import condition_order, swaps_keys
+from dotlab.experiments.session.summary import summarise
 from tests.studies import run_watched
 from tests.window import rows_of
 

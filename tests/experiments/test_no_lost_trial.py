@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from experiments.recorder import Recorder
-from experiments.records import read_record
-from stimuli.errors import InputError
+from dotlab.errors import InputError
+from dotlab.experiments.session.recorder import Recorder
+from dotlab.experiments.session.records import read_record
 from tests.experiments.test_loop import person
 from tests.studies import run_watched
 from tests.window import ROOT, rows_of

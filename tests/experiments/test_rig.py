@@ -2,10 +2,10 @@ from contextlib import nullcontext
 
 import pytest
 
-from experiments.check import run_check, verdict_text
-from experiments.display import Press
-from experiments.rig import task_problems
-from stimuli.errors import InputError
+from dotlab.errors import InputError
+from dotlab.experiments.rig.check import run_check, verdict_text
+from dotlab.experiments.rig.display import Press
+from dotlab.experiments.rig.requirements import task_problems
 from tests.experiments.test_loop import person
 from tests.studies import Watched, run_watched
 

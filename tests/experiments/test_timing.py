@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from experiments.display import SimulatedDisplay
-from experiments.timing import measure_refresh, present
+from dotlab.experiments.rig.display import SimulatedDisplay
+from dotlab.experiments.rig.timing import measure_refresh, present
 from tests.studies import Watched, run_watched
 from tests.window import rows_of
 

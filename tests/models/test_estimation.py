@@ -6,15 +6,21 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 from scipy.cluster.vq import kmeans2
 
-from models.clustering import Estimates, clustering_effect
-from models.clustering_bins import sliding_bins
-from models.group_counts import Counts, fit_counts, own_window_deg, simulate_counts, window_predictions
-from models.held_out import held_out_regression, others_median
-from models.intervals import difference, mean_interval
-from models.occupancy import best_radius, occupancy_deg2
-from models.power_law import PowerLaw, fit_power_law, slips
-from models.regression import correlation, correlation_p_value, partial_correlation
-from models.window import CountCurve, count_curve, group_dots
+from dotlab.models.estimation.clustering import Estimates, clustering_effect
+from dotlab.models.estimation.group_counts import (
+    Counts,
+    fit_counts,
+    own_window_deg,
+    simulate_counts,
+    window_predictions,
+)
+from dotlab.models.estimation.power_law import PowerLaw, fit_power_law, slips
+from dotlab.models.estimation.sliding_bins import sliding_bins
+from dotlab.models.geometry.occupancy import best_radius, occupancy_deg2
+from dotlab.models.geometry.window.search import CountCurve, count_curve, group_dots
+from dotlab.models.statistics.held_out import held_out_regression, others_median
+from dotlab.models.statistics.intervals import difference, mean_interval
+from dotlab.models.statistics.regression import correlation, correlation_p_value, partial_correlation
 from tests.studies import CURVES, estimates
 
 

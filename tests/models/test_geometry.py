@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.spatial import Delaunay
 
-from models import code
-from models.alpha_shape import alpha_shape
-from models.occupancy import occupancy_deg2
+from dotlab.models.geometry import code
+from dotlab.models.geometry.alpha_shape import alpha_shape
+from dotlab.models.geometry.occupancy import occupancy_deg2
 
 
 def test_code_joins_two_dots_at_the_height_of_their_saddle():

@@ -7,11 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from models.binomial import BINOMIAL, SYMMETRIC_BINOMIAL, beta_from_sigma, normal_approximation, sigma_from_beta
-from models.choice_fit import Choices, fit_least_squares, fit_likelihood, lapse_penalty, profile_interval
-from models.comparison import combine, compare, compare_as_published, paper_scores
-from models.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
-from models.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
+from dotlab.models.choice.binomial import (
+    BINOMIAL,
+    SYMMETRIC_BINOMIAL,
+    beta_from_sigma,
+    normal_approximation,
+    sigma_from_beta,
+)
+from dotlab.models.choice.comparison import combine, compare, compare_as_published, paper_scores
+from dotlab.models.choice.fitting import Choices, fit_least_squares, fit_likelihood, lapse_penalty, profile_interval
+from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
+from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
 from tests.studies import LEVELS, choices
 
 TABLE_1 = pd.read_csv(Path(__file__).parent.parent / "reference" / "raidvee-table1.csv")

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.window import count_curve, group_dots
-from stimuli.elements import read_arrays
+from dotlab.models.geometry.window.search import count_curve, group_dots
+from dotlab.stimuli.elements import read_arrays
 
 REFERENCE = Path(__file__).parent.parent / "reference"
 # A coarse grid makes coincident, collinear and tied dots common.

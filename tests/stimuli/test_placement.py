@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.distance import pdist
 
-from stimuli.errors import InputError
-from stimuli.placement import capacity, inner_half_axes, scatter
-from stimuli.recipes import Area
-from stimuli.sets import generate
+from dotlab.errors import InputError
+from dotlab.stimuli.placement import capacity, inner_half_axes, scatter
+from dotlab.stimuli.recipes import Area
+from dotlab.stimuli.sets import generate
 
 
 @given(

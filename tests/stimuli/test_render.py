@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stimuli.elements import Array
-from stimuli.errors import InputError
-from stimuli.light import Light, Luminance
-from stimuli.render import render_screen, render_svg
+from dotlab.errors import InputError
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.light import Light, Luminance
+from dotlab.stimuli.render import render_screen, render_svg
 
 offsets = st.floats(-1, 1)
 

@@ -7,12 +7,12 @@ import pytest
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
-from models.window import group_dots
-from stimuli import workers
-from stimuli.elements import Array
-from stimuli.errors import InputError
-from stimuli.features import measure
-from stimuli.sets import generate, verify
+from dotlab import workers
+from dotlab.errors import InputError
+from dotlab.models.geometry.window.search import group_dots
+from dotlab.stimuli.elements import Array
+from dotlab.stimuli.features import measure
+from dotlab.stimuli.sets import generate, verify
 
 PINNED = {
     "dots": "fc4acab6dcf52865",

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from openpyxl import Workbook
 
-from stimuli import tables
-from stimuli.elements import read_arrays
-from stimuli.errors import InputError
-from stimuli.tables import csv_text, read_table
+from dotlab import tables
+from dotlab.errors import InputError
+from dotlab.stimuli.elements import read_arrays
+from dotlab.tables import csv_text, read_table
 
 CLEAN = "array,x_deg,y_deg\na1,1.5,-2.25\na1,0.125,3\na2,4,5\n"
 FORMS = {

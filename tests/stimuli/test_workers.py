@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from stimuli.workers import in_background, run_all
+from dotlab.workers import in_background, run_all
 
 
 def slow_root(number):

@@ -1,0 +1,1 @@
+"""Results in, the page and the files out."""

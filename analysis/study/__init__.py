@@ -1,0 +1,1 @@
+"""Files in, one tidy table of trials out."""

@@ -1,0 +1,27 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from dotlab.experiments.config import Config
+
+ConfigFile = Annotated[Path | None, Option("--config", help="Default: config.yaml here, or else the shipped one.")]
+Preset = Annotated[str | None, Option(help="A preset of the config, such as controlled or separating.")]
+TaskName = Annotated[str, Argument(help="groups, number, number-feedback or proportion.", show_default=False)]
+Attribute = Annotated[str | None, Option(help="For proportion: color or orientation.")]
+Total = Annotated[int | None, Option(min=1, help="For proportion: the number of elements.")]
+Trials = Annotated[int | None, Option(min=1, help="Run only this many trials, and at most as many of practice.")]
+
+
+def load(path: Path | None, preset: str | None = None) -> "Config":
+    from dotlab.experiments.config import load_config
+
+    return load_config(path, preset)
+
+
+def condition(attribute: str | None, total: int | None) -> dict[str, Any]:
+    given = {"attribute": attribute and attribute.casefold().replace("colour", "color"), "total": total}
+    return {name: value for name, value in given.items() if value}

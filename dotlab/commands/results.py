@@ -1,0 +1,75 @@
+"""The commands that analyse and plan."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from dotlab.commands.options import Attribute, ConfigFile, Preset, TaskName, Total, condition, load
+from dotlab.workers import warm_up
+
+
+def demo(
+    out: Annotated[Path, Option(help="The folder for everything.")] = Path("data/demo"), config: ConfigFile = None
+) -> None:
+    """Simulate all four tasks and write a report, with no screen."""
+    warm_up("dotlab.analysis.analyze")
+    from dotlab.analysis.demo import run_demo
+
+    results, recovered = run_demo(load(config), out)
+    print(f"{'Simulated observers':36}  given  recovered [95% interval]")
+    for one in recovered:
+        print(f"{one.what:36} {one.given: 6.2f}  {one.found: .2f}")
+    print(f"Report: {results.report}")
+
+
+def analyze(
+    paths: Annotated[list[Path] | None, Argument(help="Sessions, folders or tables. Default: data/sessions.")] = None,
+    out: Annotated[Path | None, Option(help="Default: data/results.")] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Fit all that the data allow, and write a report."""
+    warm_up("dotlab.analysis.analyze")
+    from dotlab.analysis.analyze import analyze
+
+    results = analyze(load(config), paths or (), out)
+    for section in (section for section in results.sections if section.findings):
+        print(section.title + f" [{results.source} data]" * (results.source != "real"), *section.findings, sep="\n- ")
+    print(f"Report: {results.report}")
+    for cause in results.damaged:
+        print(f"Left out, as it is damaged: {cause}", file=sys.stderr)
+    raise typer.Exit(1 if results.damaged else 0)
+
+
+def plan(
+    task: TaskName,
+    participants: Annotated[
+        list[int] | None, Option(help="Repeat for each size to try. Default: 1, 5, 10, 20.")
+    ] = None,
+    trials: Annotated[list[int] | None, Option(help="Trials in a session; repeat for each size to try.")] = None,
+    effect: Annotated[
+        float | None, Option(min=-2, max=2, help="The clustering effect. Default: the observer's.")
+    ] = None,
+    spread: Annotated[float, Option(min=0, max=1, help="SD between people of the effect, log window or log β.")] = 0.05,
+    search: Annotated[bool, Option("--search", help="For proportion: rank designs that separate the models.")] = False,
+    runs: Annotated[int, Option(min=10, max=10_000, help="Simulated studies of each size.")] = 200,
+    seed: Annotated[int, Option(min=0)] = 0,
+    out: Annotated[Path | None, Option(help="Default: data/plans/TASK.")] = None,
+    attribute: Attribute = None,
+    total: Total = None,
+    preset: Preset = None,
+    config: ConfigFile = None,
+) -> None:
+    """Simulate a design before it is run: precision, power and model recovery."""
+    from dotlab.analysis.planning import Question, plan, plan_text, save_plan
+
+    loaded = load(config, preset)
+    question = Question(participants or Question.participants, trials or (), runs, spread, effect, seed, search)
+    records, out = plan(loaded, task, question, condition(attribute, total)), out or loaded.data("plans") / task
+    save_plan(records, out)
+    print(f"{plan_text(records)}\nSimulated; saved with a plot in {out}")
+
+
+COMMANDS = [demo, analyze, plan]

@@ -1,0 +1,1 @@
+"""Who answers in `simulate`, `--robot`, `demo` and `plan`: each task's `observer` setting."""

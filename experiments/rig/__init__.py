@@ -1,0 +1,1 @@
+"""The screen, keyboard and triggers, their timing, and the check of them."""

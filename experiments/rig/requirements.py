@@ -1,0 +1,121 @@
+"""What a rig must be for real data, and the record of its last check."""
+
+import hashlib
+import platform
+from typing import Literal
+
+from pydantic import BaseModel
+
+from dotlab.errors import InputError
+from dotlab.experiments.config import Config
+from dotlab.experiments.rig.display import Display
+from dotlab.experiments.rig.monitor import Monitor
+from dotlab.experiments.rig.timing import Refresh, frames_for
+from dotlab.settings import read_json
+
+REFRESH_TOLERANCE = 0.015
+DURATION_TOLERANCE = 0.10
+
+
+class TaskVerdict(BaseModel):
+    """`exposures` holds the duration asked for (ms), its frames, and the duration that those give (ms)."""
+
+    problems: list[str]
+    exposures: list[tuple[float, int, float]]
+    trials: int
+    mistimed: int
+
+
+class Check(BaseModel):
+    format: Literal[1] = 1
+    made: str
+    rig: dict[str, str | float]
+    refresh_hz: float
+    vsync: bool
+    bar_expected_mm: float
+    bar_measured_mm: float | None
+    problems: list[str]
+    tasks: dict[str, TaskVerdict]
+
+    def problems_for(self, task: str) -> list[str]:
+        return self.problems + (self.tasks[task].problems if task in self.tasks else [f"It did not try {task}."])
+
+
+def rig_identity(monitor: Monitor) -> dict[str, str | float]:
+    """A check holds only while these stay the same. The computer's name is hashed, since data get shared."""
+    return {
+        "computer": hashlib.sha256(platform.node().encode()).hexdigest()[:12],
+        "screen": monitor.screen,
+        "resolution_px": "{}x{}".format(*monitor.resolution_px),
+        "width_cm": monitor.width_cm,
+        "refresh_hz": monitor.refresh_hz,
+    }
+
+
+def passed_check(config: Config, task: str) -> Check:
+    """The latest check of this rig, if it passed for the task."""
+    for path in sorted(config.data("checks").glob("[!.]*/check.json"), reverse=True):
+        check = read_json(Check, path)
+        if check.rig == rig_identity(config.monitor):
+            if problems := check.problems_for(task):
+                raise InputError(f"The last check of this rig failed. {problems[0]} Then run `dotlab check` again.")
+            return check
+    raise InputError(
+        "This rig has not been checked with these monitor settings. Run `dotlab check`, or add --pilot to try the task."
+    )
+
+
+def display_problems(monitor: Monitor, display: Display, refresh: Refresh) -> list[str]:
+    problems = []
+    if not refresh.vsync:
+        problems.append(
+            "The screen has no vsync, so durations cannot be exact. Turn on vertical sync in the graphics driver, "
+            "and turn off variable refresh and remote desktops."
+        )
+    elif abs(refresh.hz / monitor.refresh_hz - 1) > REFRESH_TOLERANCE:
+        problems.append(
+            f"The screen runs at {refresh.hz:.1f} Hz but monitor.refresh_hz is {monitor.refresh_hz:g}. "
+            "Change the system's display settings or the config."
+        )
+    if display.size_px != monitor.resolution_px:
+        problems.append(
+            "The screen has {} × {} pixels but monitor.resolution_px is {} × {}. ".format(
+                *display.size_px, *monitor.resolution_px
+            )
+            + "Change the system's display settings (scaling 100%) or the config."
+        )
+    if display.keyboard != "ptb":
+        problems.append(
+            f"The keyboard backend is {display.keyboard}, which cannot time responses. PsychoPy needs psychtoolbox "
+            "to load: on Linux, install libjack-jackd2-0 and libasound2."
+        )
+    return problems
+
+
+def task_problems(config: Config, task: str, refresh_hz: float) -> list[str]:
+    settings, problems = config.task(task), []
+    for set_name in dict.fromkeys(map(settings.set_name, settings.conditions())):
+        try:
+            config.require_fit(set_name)
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        view, patch = config.view(set_name), config.monitor.photodiode
+        if (finest_px := config.stimuli[set_name].finest_deg * view.px_per_deg) < 1:
+            problems.append(
+                f"Elements of {set_name} would be {finest_px:.2f} pixels wide. Enlarge them, or raise distance_cm."
+            )
+        margin_px = max(screen - field for screen, field in zip(view.size_px, view.field_px, strict=True)) / 2
+        if patch.corner and patch.size_px > margin_px:
+            problems.append(f"The photodiode patch would reach the field. Set its size_px to {margin_px:.0f} or less.")
+    for asked_ms, _, given_ms in achievable(settings.exposures_ms(), refresh_hz):
+        if abs(given_ms / asked_ms - 1) > DURATION_TOLERANCE:
+            problems.append(
+                f"At {refresh_hz:.0f} Hz, {asked_ms:g} ms would last {given_ms:.1f} ms. Ask for a whole number of "
+                "frames."
+            )
+    return list(dict.fromkeys(problems))
+
+
+def achievable(durations_ms: list[float], refresh_hz: float) -> list[tuple[float, int, float]]:
+    return [(ms, frames := frames_for(ms, refresh_hz), 1000 * frames / refresh_hz) for ms in durations_ms]

@@ -1,0 +1,1 @@
+"""Running one session: enrolment, the loop, the schedule and the files."""

@@ -1,0 +1,50 @@
+"""The one loop that runs every task, on a real display or a simulated one."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from dotlab.experiments.session.schedule import Outcome, Schedule
+from dotlab.experiments.session.settings import fill
+from dotlab.experiments.session.stage import Attempt, Stage, Stopped
+from dotlab.experiments.tasks.task import Trial
+
+_CLOSING_S = 5.0
+
+
+def run_trials(
+    stage: Stage, schedule: Schedule, save: Callable[[Trial, Attempt], None], break_every: int, pause_after: int
+) -> None:
+    """Run until the schedule is empty, saving each trial before the next begins. May raise Stopped."""
+    texts = stage.texts
+
+    def announce(*paragraphs: str) -> None:
+        stage.message("\n\n".join(text.strip() for text in (*paragraphs, texts.proceed) if text))
+
+    if schedule.queue:
+        announce(stage.task.instructions, texts.practice if schedule.queue[0].practice else "")
+    failures, rested_at = 0, schedule.done
+    while schedule.queue:
+        trial = schedule.queue[0]
+        attempt = stage.run_trial(trial)
+        save(trial, attempt)
+        schedule.record(attempt.outcome)
+        if stage.task.feedback_ms and attempt.answer is not None:
+            stage.give_feedback(trial)
+        if not schedule.queue:
+            break
+        stage.confirm_escape()
+        failures = failures + 1 if attempt.outcome in (Outcome.MISTIMED, Outcome.UNANSWERED) else 0
+        if failures >= pause_after:
+            stage.message(texts.mistimed if attempt.outcome == Outcome.MISTIMED else texts.unanswered, key="return")
+            failures = 0
+        if trial.practice and not schedule.queue[0].practice:
+            announce(texts.main)
+        elif schedule.done % break_every == 0 and schedule.done > rested_at:
+            rested_at = schedule.done
+            announce(fill(texts.rest, done=schedule.done, total=schedule.total))
+
+
+def say_goodbye(stage: Stage) -> None:
+    with suppress(Stopped):
+        stage.escaped = False
+        stage.message(stage.texts.closing, limit_s=_CLOSING_S)

@@ -1,0 +1,1 @@
+"""Models of reported numbers: counts of groups, and estimates of number."""

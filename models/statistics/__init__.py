@@ -1,0 +1,1 @@
+"""Intervals, tests and optimisers that know nothing of dots."""

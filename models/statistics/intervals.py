@@ -1,0 +1,124 @@
+"""Estimates with 95% intervals, and the ways of getting them that several models share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.special import fdtrc, stdtr, stdtrit
+
+from dotlab.models.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Interval:
+    """`low` and `high` are NaN where the data cannot give them."""
+
+    estimate: float
+    low: float = np.nan
+    high: float = np.nan
+
+    def __format__(self, spec: str) -> str:
+        """A spec may end in a unit, as in .2f°."""
+        digits = spec.rstrip("°%")
+        bounds = "" if np.isnan(self.low) else f" [{self.low:{digits}}, {self.high:{digits}}]"
+        return f"{self.estimate:{digits}}{spec[len(digits) :]}{bounds}"
+
+    def holds(self, value: float) -> bool:
+        return bool(self.low <= value <= self.high)
+
+    def excludes(self, value: float) -> bool:
+        return bool(value < self.low or value > self.high)
+
+
+def t_interval(estimate: float, standard_error: float, degrees_of_freedom: float) -> Interval:
+    margin = stdtrit(degrees_of_freedom, 0.975) * standard_error
+    return Interval(float(estimate), float(estimate - margin), float(estimate + margin))
+
+
+def t_test(estimate: float, standard_error: float, degrees_of_freedom: float) -> float:
+    """The two-sided p-value against zero."""
+    if not standard_error > 0:
+        return np.nan
+    return float(2 * stdtr(degrees_of_freedom, -abs(estimate) / standard_error))
+
+
+def mean_interval(values: ArrayLike) -> Interval:
+    x = np.asarray(values, dtype=float)
+    if len(x) < 2:
+        return Interval(float(x[0]) if len(x) else np.nan)
+    return t_interval(x.mean(), x.std(ddof=1) / np.sqrt(len(x)), len(x) - 1)
+
+
+def mean_of_fits(fits: list[Interval], at_bound: list[bool]) -> Interval:
+    """The interval between people, widened if their own intervals imply more.
+
+    A few estimates may agree by chance. Those at a bound agree by force, so their errors do not average out.
+    """
+    between, stuck = mean_interval([fit.estimate for fit in fits]), np.array(at_bound)
+    reach = np.array([[fit.estimate - fit.low, fit.high - fit.estimate] for fit in fits]) / len(fits)
+    down, up = np.sqrt(np.sum(reach[~stuck] ** 2, axis=0)) + reach[stuck].sum(axis=0)
+    low, high = np.fmin(between.low, between.estimate - down), np.fmax(between.high, between.estimate + up)
+    return Interval(between.estimate, float(low), float(high))
+
+
+def repeated_measures_p_value(values: Floats) -> float:
+    """The F test of whether the columns differ, with a row for each participant."""
+    within = values - values.mean(axis=1, keepdims=True)
+    effect, (people, levels) = within.mean(axis=0), values.shape
+    ratio = people * (people - 1) * (effect @ effect) / max(np.sum((within - effect) ** 2), 1e-12)
+    return float(fdtrc(levels - 1, (people - 1) * (levels - 1), ratio))
+
+
+def percentile_interval(estimate: float, resampled: Floats) -> Interval:
+    low, high = np.percentile(resampled, [2.5, 97.5])
+    return Interval(float(estimate), float(min(low, estimate)), float(max(high, estimate)))
+
+
+def jackknife(statistic: Callable[[Floats], ArrayLike], unit: Ints) -> list[Interval]:
+    """Intervals from leaving out each unit in turn. `statistic` takes a weight for each row."""
+    whole = np.asarray(statistic(np.ones(len(unit))), dtype=float)
+    names = np.unique(unit)
+    if len(names) < 2:
+        return [Interval(float(value)) for value in whole]
+    partial = np.array([statistic(1.0 * (unit != name)) for name in names])
+    errors = np.sqrt((len(names) - 1) * partial.var(axis=0))
+    return [t_interval(value, error, len(names) - 1) for value, error in zip(whole, errors, strict=True)]
+
+
+def crossed_weights(array: Ints, participant: Ints, resamples: int, rng: np.random.Generator) -> list[Floats]:
+    """How often each array and each participant is drawn in each bootstrap sample. Both are samples."""
+    weights = []
+    for unit in (array, participant):
+        present = np.unique(unit)
+        width = unit.max() + 1
+        drawn = rng.choice(present, (resamples, len(present))) + width * np.arange(resamples)[:, None]
+        weights.append(np.bincount(drawn.ravel(), minlength=resamples * width).reshape(resamples, width).astype(float))
+    return weights
+
+
+def crossed_mean(values: Floats, array: Ints, participant: Ints, resamples: int, rng: np.random.Generator) -> Interval:
+    """The mean over trials, with an interval that allows for other arrays and other participants."""
+    by_array, by_person = crossed_weights(array, participant, resamples, rng)
+    total, count = (
+        np.sum(by_array @ coo_array((cell, (array, participant))).tocsr() * by_person, axis=1)
+        for cell in (values, np.ones(len(values)))
+    )
+    return percentile_interval(values.mean(), total[count > 0] / count[count > 0])
+
+
+def difference(
+    a: float, b: float, errors: tuple[float, float], freedoms: tuple[float, float]
+) -> tuple[Interval, float]:
+    """Welch's interval and p-value for a − b, from independent estimates."""
+    variances = np.square(errors)
+    if not variances.sum() > 0:
+        return Interval(a - b), np.nan
+    parts = a - b, np.sqrt(variances.sum()), variances.sum() ** 2 / np.sum(variances**2 / freedoms)
+    return t_interval(*parts), t_test(*parts)
+
+
+def simulated_p_value(observed: float, simulated: Floats) -> float:
+    """The share of simulations at least as large, counting the observation itself."""
+    return float((1 + np.sum(simulated >= observed - 1e-9 * abs(observed))) / (1 + len(simulated)))
