@@ -2,12 +2,14 @@
 
 import io
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -18,13 +20,16 @@ from dotlab.models.statistics.regression import line
 # From Okabe and Ito's palette, which stays distinct in all common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#8c8c8c"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY)
+# A journal's column and page, which are 89 and 183 mm wide. Every figure has one of these widths, and one type size.
+COLUMN_IN, PAGE_IN = 3.5, 7.2
 _STYLE: dict[Any, Any] = {
-    "font.size": 8.5,
-    "axes.titlesize": 9,
+    "font.size": 8,
+    "axes.titlesize": "medium",
+    "figure.titlesize": "medium",
+    "figure.labelsize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
-    "legend.fontsize": 7.5,
     "lines.markersize": 4,
     "lines.linewidth": 1.2,
     "text.parse_math": False,  # a participant's name is text, dollar signs and all
@@ -45,16 +50,34 @@ def draw_picture(
     png, svg = io.BytesIO(), io.BytesIO()
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=size_in, dpi=200, layout="constrained")
+        figure = Figure(figsize=size_in, dpi=300, layout="constrained")
         draw(figure, *arguments)
+        _letter_panels(figure)
         if source != "real":
-            figure.suptitle(f"{source.upper()} DATA", x=0.995, ha="right", color=ORANGE, size=8, weight="bold")
+            figure.suptitle(f"{source.upper()} DATA", x=0.995, ha="right", color=ORANGE, weight="bold")
         # Laid out once, where each save would otherwise draw everything twice.
         figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
         figure.set_layout_engine(None)
         figure.savefig(png, format="png", pil_kwargs={"compress_level": 4})
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return Picture(png.getvalue(), svg.getvalue())
+
+
+def _letter_panels(figure: Figure) -> None:
+    panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+    for axes, letter in zip(panels, ascii_lowercase if len(panels) > 1 else "", strict=False):
+        axes.annotate(letter, (0, 1), (-14, 6), "axes fraction", "offset points", weight="bold")
+
+
+def level_colours(count: int) -> list[Any]:
+    return list(COLOURS[:count] if count <= len(COLOURS) else colormaps["viridis"](np.linspace(0, 0.9, count)))
+
+
+def short_labels(names: Sequence[str], length: int = 14) -> list[str]:
+    """Long names lose their middle, and get their place in the list if that would make two look alike."""
+    short = [name if len(name) <= length else f"{name[: length // 2]}…{name[1 - length // 2 :]}" for name in names]
+    counts = Counter(short)
+    return [label if counts[label] == 1 else f"{label} #{place}" for place, label in enumerate(short, start=1)]
 
 
 def with_intervals(axes: Axes, x: ArrayLike, values: Sequence[Interval], colour: str = BLUE, **style: Any) -> None:
@@ -78,7 +101,7 @@ def by_participant(axes: Axes, names: list[str], values: Sequence[Interval], lab
     with_intervals(axes, range(len(names)), values)
     axes.set(xlabel="Participant", ylabel=label)
     step = -(-len(names) // 25)
-    axes.set_xticks(range(0, len(names), step), [name[:12] for name in names[::step]], rotation=90)
+    axes.set_xticks(range(0, len(names), step), short_labels(names)[::step], rotation=90)
 
 
 def model_errors(figure: Figure, labels: list[str], values: list[Interval], label: str) -> None:

@@ -28,7 +28,7 @@ def test_stored_sessions_open_whole(stored, shipped):
     assert len(found) == 2 and not study.damaged and study.source == "simulated"
     for file in study.files.values():
         rows = rows_of(file.path)
-        answers = file.trials.response.fillna(file.trials.choice).tolist()
+        answers = file.trials.response.fillna(file.trials.chose_a).tolist()
         assert answers == [float({"a": 1, "b": 0}.get(row["response"], row["response"])) for row in rows]
         assert [len(file.dots.arrays[row["array"]]) for row in rows] == file.trials.n_dots.tolist()
 

@@ -18,15 +18,12 @@ from dotlab.tables import records_text
 _MAX_ROWS_SHOWN = 100
 
 
-def report_html(
-    sections: list[Section], pictures: dict[str, Picture], methods: list[str], source: str, damaged: list[str]
-) -> str:
+def report_html(sections: dict[str, Section], pictures: dict[str, Picture], source: str, damaged: list[str]) -> str:
     environment = Environment(autoescape=True, trim_blocks=True)
     environment.filters["cell"] = _shown
     return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
         sections=sections,
         pictures={name: b64encode(picture.png).decode() for name, picture in pictures.items()},
-        methods=methods,
         source=source,
         damaged=damaged,
         columns_of=_columns,

@@ -5,17 +5,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import BLUE, ORANGE
-from dotlab.analysis.section import Section, counted
-from dotlab.analysis.study.loading import SLIP, Study
+from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.study.loading import Study
+from dotlab.analysis.wording import counted
 from dotlab.models.arrays import Floats
 
 
-def assess_quality(study: Study) -> Section:
-    section = Section("Data quality and timing", source=study.source, notes=list(study.notes))
+def assess_quality(study: Study) -> Draft:
+    section = Draft(notes=list(study.notices))
     trials, used = study.trials, study.used
     left_out = trials[trials.excluded != ""]
     reasons = left_out.excluded.str.replace(r"^copy of .*", "in a copy of a session", regex=True).value_counts()
-    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items()).replace(SLIP, "as slips")
+    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())
     section.findings.append(
         f"{counted(len(used), 'trial')} from {counted(used.session.nunique(), 'file')} were analysed. "
         + (f"Left out: {listing}." if listing else "None was left out.")

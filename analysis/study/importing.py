@@ -125,7 +125,7 @@ def _records(table: Table, mapping: ImportMap, positions: list[Floats]) -> list[
     for row, (xy, n) in enumerate(zip(positions, trials.n_dots, strict=False)):
         if len(xy) != n:
             table.fail(row, f"the trial has {n:g} dots but {len(xy)} positions.")
-    choices = trials.choice.map({1: "a", 0: "b"})
+    choices = trials.chose_a.map({1: "a", 0: "b"})
     trials["response"] = choices.astype(object).where(choices.notna(), trials.response).fillna("")
     kept = [name for name in FIELDS if name in cells and name != "total"]
     columns = {name: trials[name].tolist() if name in trials else cells[name] for name in kept}

@@ -7,20 +7,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.study.conditions import Settings, name_conditions
-from dotlab.analysis.study.reading import COLUMNS, NUMBER_TASKS, TrialFile, loose_name, read_trial_files
+from dotlab.analysis.study.reading import TrialFile, loose_name, read_trial_files
 from dotlab.errors import InputError
 from dotlab.experiments.analysis_settings import AnalysisSettings, Exclusions
-from dotlab.models.estimation.power_law import slips
 from dotlab.stimuli.elements import Array
 
 MAX_ARRAYS = 20_000
-SLIP = "slip, far off the participant's own trend"
 
 
 @dataclass
 class Study:
-    """`trials` holds every row that was read; those in use have an empty `excluded`."""
+    """`trials` holds every row that was read; those in use have an empty `excluded`.
+
+    `notices` say whatever changes who was analysed. `factors` are the columns whose levels each task is fitted at, and
+    `covariates` the numeric columns, with one value for each person, that its measures are set against.
+    """
 
     files: dict[str, TrialFile]
     trials: pd.DataFrame
@@ -28,7 +31,9 @@ class Study:
     damaged: list[str]
     source: str = "real"
     conditions: list[tuple[str, str, Settings]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    factors: dict[str, list[str]] = field(default_factory=dict)
+    covariates: list[str] = field(default_factory=list)
 
     @property
     def used(self) -> pd.DataFrame:
@@ -70,7 +75,10 @@ def load_study(found: list[Path], settings: AnalysisSettings) -> Study:
     all_dots = dict.fromkeys(file.dots for file in files.values() if file.dots)
     arrays = {dots.keys[name]: array for dots in all_dots for name, array in dots.arrays.items()}
     study = Study(
-        files, trials.astype({"excluded": object, "condition": object})[["session", *COLUMNS]], arrays, damaged
+        files,
+        trials.astype({"excluded": object, "condition": object})[list(dict.fromkeys(["session", *trials]))],
+        arrays,
+        damaged,
     )
     _exclude_by_name(study, settings.exclude)
     _exclude_copies(study)
@@ -78,6 +86,7 @@ def load_study(found: list[Path], settings: AnalysisSettings) -> Study:
     _separate_conditions(study, settings.pool_despite)
     _exclude_by_performance(study, settings.exclude)
     used = study.used
+    study.factors = {task: ["condition"] if rows.condition.any() else [] for task, rows in used.groupby("task")}
     if used.empty:
         reasons = ", ".join(f"{count} {reason}" for reason, count in study.trials.excluded.value_counts().items())
         raise InputError("\n".join([*damaged, f"No trial is left to analyse ({reasons or 'none was run'})."]))
@@ -97,7 +106,7 @@ def _exclude_by_name(study: Study, rules: Exclusions) -> None:
         study.exclude(folded.isin([name.casefold() for name in listed]), f"{what} excluded in the config")
         for name in listed:
             if not (folded == name.casefold()).any():
-                study.notes.append(f"The config excludes the {what} {name}, but there is none of that name.")
+                study.notices.append(f"The config excludes the {what} {name}, but there is none of that name.")
 
 
 def _exclude_copies(study: Study) -> None:
@@ -108,7 +117,7 @@ def _exclude_copies(study: Study) -> None:
     ):
         if file.trials.empty:
             continue
-        content = file.trials[["task", "participant", "array", "n_dots", "n_a", "response", "choice", "rt_s"]].copy()
+        content = file.trials[["task", "participant", "array", "n_dots", "n_a", "response", "chose_a", "rt_s"]].copy()
         for column in ("participant", "array"):
             content[column] = content[column].map({one: loose_name(one) for one in content[column].unique()})
         rows = pd.util.hash_pandas_object(content, index=False).to_numpy()
@@ -150,12 +159,10 @@ def _separate_conditions(study: Study, pool_despite: list[str]) -> None:
 def _exclude_by_performance(study: Study, rules: Exclusions) -> None:
     trials = study.trials
     study.exclude(trials.rt_s < rules.min_rt_s, f"faster than {rules.min_rt_s:g} s")
-    slipped = pd.Series(False, trials.index)
-    numbers = study.used[study.used.paradigm.isin(NUMBER_TASKS)]
-    for _, own in numbers.groupby(["task", "condition", "participant"]):
-        slipped[own.index] = slips(own.n_dots.to_numpy(), own.response.to_numpy(), rules.slip_factor)
-    study.exclude(slipped, SLIP)
-    too_many = (trials.paradigm == "groups") & (trials.response > rules.slip_factor * trials.n_dots)
-    study.exclude(too_many, "with far more groups than dots")
+    reasons = pd.Series("", trials.index, dtype=object)
+    for (paradigm, *_), own in study.used.groupby(["paradigm", "task", "condition", "participant"]):
+        if paradigm in paradigms() and (exclude := paradigms()[paradigm].reading.exclude):
+            reasons[own.index] = exclude(own, rules)
+    trials.loc[reasons != "", "excluded"] = reasons
     usable = (trials.excluded == "").groupby([trials.task, trials.participant]).transform("sum")
     study.exclude(usable < rules.min_trials, f"fewer than {rules.min_trials} usable trials")

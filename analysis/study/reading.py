@@ -12,42 +12,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dotlab.analysis.findings import GROUP, POOLED
+from dotlab.analysis.paradigms import paradigms
 from dotlab.errors import InputError
 from dotlab.experiments.session.records import SessionRecord, read_record
 from dotlab.files import check_size
-from dotlab.settings import MAX_DOTS
 from dotlab.stimuli.elements import Array, read_arrays
-from dotlab.stimuli.recipes import ATTRIBUTES
-from dotlab.tables import MAX_MB, MAX_ROWS, MISSING, Table, column_key, read_table
+from dotlab.tables import MAX_MB, MAX_ROWS, Table, column_key, read_table
 from dotlab.workers import run_all
 
-POOLED, GROUP = "(pooled)", "(group)"
-NUMBER_TASKS = ("number", "number-feedback")
-ESTIMATION_TASKS = ("groups", *NUMBER_TASKS)
-TASKS = (*ESTIMATION_TASKS, "proportion")
-_EXPECTED = ("task", "participant", "array", "n_dots", "response", "attribute", "n_a", "n_b")
 _NUMBERS = ("rt_s", "duration_measured_ms", "frames_dropped")
 _YES_NO = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 _WHY_INVALID = {"mistimed": "badly timed", "unanswered": "no answer in time", "interrupted": "interrupted"}
-COLUMNS = (
-    "task",
-    "paradigm",
-    "participant",
-    "condition",
-    "source",
-    "line",
-    "array",
-    "array_key",
-    "n_dots",
-    "attribute",
-    "n_a",
-    "n_b",
-    "response",
-    "choice",
-    "duration_ms",
-    *_NUMBERS,
-    "excluded",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +57,7 @@ class Dots:
 
 @dataclass(frozen=True, eq=False)
 class TrialFile:
-    """In `trials`, `choice` is 1 for A and 0 for B, and `excluded` is a reason or empty."""
+    """In `trials`, `excluded` is a reason or empty."""
 
     path: Path
     trials: pd.DataFrame
@@ -109,6 +85,11 @@ def read_trial_files(paths: list[Path]) -> dict[Path, TrialFile | str]:
     return files
 
 
+def own_columns() -> dict[str, str]:
+    """What the paradigms read of a table, with the meanings."""
+    return {name: text for paradigm in paradigms().values() for name, text in paradigm.reading.columns.items()}
+
+
 def _check_rows(count: int) -> None:
     if count > MAX_ROWS:
         raise InputError(f"The study is over the limit of {MAX_ROWS:,} rows. Analyse it in parts.")
@@ -129,7 +110,7 @@ def _read_batch(paths: list[Path]) -> dict[Path, TrialFile | str]:
 def _read_trial_file(path: Path, known_dots: Dots | None) -> TrialFile:
     is_session = path.name == "trials.csv" and path.with_name("session.json").exists()
     record = read_record(path.parent) if is_session else None
-    table = read_table(path, _EXPECTED, torn_end=is_session)
+    table = read_table(path, ["task", "participant", "array", *own_columns()], torn_end=is_session)
     dots_path, dots = path.with_name("dots.csv"), None
     if record:
         table.text("array")
@@ -148,10 +129,10 @@ def _read_trial_file(path: Path, known_dots: Dots | None) -> TrialFile:
 def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> pd.DataFrame:
     if not len(table) and not record:
         raise InputError(f"{table.path}: the table has no trials.")
-    tasks = table.codes("task", {name: name for name in ([record.task] if record else TASKS)})
+    tasks = table.codes("task", {name: name for name in ([record.task] if record else paradigms())})
     columns: dict[str, Any] = {
         "task": tasks,
-        "paradigm": [_paradigm(record)] * len(table) if record else tasks,
+        "paradigm": [record.paradigm] * len(table) if record else tasks,
         # A spreadsheet turns 007 into 7, so a session's own record is believed.
         "participant": [record.participant] * len(table) if record else _participants(table),
         "condition": _one_spelling(table, "condition", table.text("condition", optional=True)),
@@ -163,49 +144,20 @@ def trials_of(table: Table, record: SessionRecord | None, dots: Dots | None) -> 
         **{name: table.numbers(name, optional=True) for name in _NUMBERS},
     }
     table.text("response", optional="response" in table)
-    chooses = np.array(tasks) == "proportion" if not record else np.full(len(table), "n_a" in table)
-    columns |= {name: np.full(len(table), np.nan) for name in ("n_dots", "n_a", "n_b", "response", "choice")}
-    columns["attribute"] = np.full(len(table), "", dtype=object)
-    for rows, read in ((~chooses, _estimates), (chooses, _choices)):
-        for name, values in read(table.where(rows), record).items() if rows.any() else ():
-            columns[name][rows] = values
-    trials = pd.DataFrame(columns)
+    trials, unanswered = pd.DataFrame(columns), np.zeros(len(table), bool)
+    parts = [pd.DataFrame(columns=["n_dots", "response", "chose_a", "n_a", "n_b"], dtype=float).assign(attribute="")]
+    for name in sorted(set(columns["paradigm"]) & set(paradigms())):
+        rows, reading = (trials.paradigm == name).to_numpy(), paradigms()[name].reading
+        parts.append(pd.DataFrame(reading.read(table.where(rows), record), index=trials.index[rows]))
+        unanswered[rows] = parts[-1][reading.answer].isna()
+    trials = trials.join(pd.concat(parts)).fillna({"attribute": ""})
     trials["array"], trials["array_key"] = _arrays(table, trials.n_dots.tolist(), dots)
-    trials["excluded"] = _reasons(table, (trials.response.isna() & trials.choice.isna()).tolist())
+    trials["excluded"] = _reasons(table, unanswered.tolist())
     if dots:
         used = trials[trials.excluded == ""]
         for row in used.index[(used.array == "") & used.task.isin(used.task[used.array != ""])]:
             table.fail(row, "array is empty, although other trials of this task name theirs.")
     return trials
-
-
-def _paradigm(record: SessionRecord) -> str:
-    """Which of TASKS a session is analysed as, whatever the lab calls it. A new kind of task is its own."""
-    asks = record.settings.get("task.asks", record.settings["task.kind"])
-    return "number-feedback" if asks == "number" and record.settings["task.feedback_ms"] else asks
-
-
-def _estimates(table: Table, record: SessionRecord | None) -> dict[str, Sequence[object]]:
-    # Beyond a session's line, a response is what a spreadsheet made of its decimal point.
-    highest = record.settings.get("task.line", [0, np.inf])[1] if record else 1e12
-    return {
-        "n_dots": table.numbers("n_dots", whole=True, low=1, high=MAX_DOTS).tolist(),
-        "response": table.numbers("response", optional=True, low=0, high=highest).tolist(),
-    }
-
-
-def _choices(table: Table, record: SessionRecord | None) -> dict[str, Sequence[object]]:
-    n_a, n_b = (table.numbers(name, whole=True, low=0, high=MAX_DOTS) for name in ("n_a", "n_b"))
-    for row in np.flatnonzero((n_a + n_b < 1) | (n_a + n_b > MAX_DOTS)):
-        table.fail(row, f"n_a and n_b must add up to between 1 and {MAX_DOTS:,}.")
-    attributes = table.convert("attribute", lambda cell: ATTRIBUTES.get(cell.casefold(), cell.casefold()))
-    return {
-        "attribute": attributes,
-        "n_a": n_a.tolist(),
-        "n_b": n_b.tolist(),
-        "n_dots": (n_a + n_b).tolist(),
-        "choice": table.codes("response", {"a": 1.0, "b": 0.0} | dict.fromkeys(MISSING, np.nan), optional=True),
-    }
 
 
 def _participants(table: Table) -> Sequence[str]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dotlab.analysis.cache import Cache
+from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.study.loading import Study
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.stimuli.elements import Array
@@ -38,8 +39,9 @@ def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.
     """The trials in use. Proportion displays, of which there are thousands, get only the quick features."""
     used = study.used
     records: dict[str, Features] = {}
-    for quick, rows in used.groupby(used.paradigm == "proportion"):
-        names = QUICK_FEATURES if quick else tuple(FEATURES)
+    for paradigm, rows in used.groupby("paradigm"):
+        names = paradigms()[paradigm].reading.features if paradigm in paradigms() else ()
+        quick = set(names) <= set(QUICK_FEATURES)
         # Batches follow the keys, so that a new array disturbs only its own batch.
         batches: dict[str, list[str]] = {}
         for key in sorted(study.arrays.keys() & set(rows.array_key)):
@@ -61,7 +63,7 @@ def measure_batch(
 
 
 def tidy_table(trials: pd.DataFrame) -> pd.DataFrame:
-    table = trials.drop(columns="excluded").rename(columns={"choice": "chose_a"})
+    table = trials.drop(columns="excluded")
     return table.dropna(axis="columns", how="all")
 
 

@@ -35,8 +35,7 @@ def analyze(
     from dotlab.analysis.analyze import analyze
 
     results = analyze(load(config), paths or (), out)
-    for section in (section for section in results.sections if section.findings):
-        print(section.title + f" [{results.source} data]" * (results.source != "real"), *section.findings, sep="\n- ")
+    print(*results.text, sep="\n")
     print(f"Report: {results.report}")
     for cause in results.damaged:
         print(f"Left out, as it is damaged: {cause}", file=sys.stderr)
@@ -63,7 +62,8 @@ def plan(
     config: ConfigFile = None,
 ) -> None:
     """Simulate a design before it is run: precision, power and model recovery."""
-    from dotlab.analysis.planning import Question, plan, plan_text, save_plan
+    from dotlab.analysis.paradigms.paradigm import Question
+    from dotlab.analysis.planning import plan, plan_text, save_plan
 
     loaded = load(config, preset)
     question = Question(participants or Question.participants, trials or (), runs, spread, effect, seed, search)

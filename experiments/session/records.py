@@ -52,6 +52,12 @@ class SessionRecord(BaseModel):
     settings: dict[str, Any]
     config: dict[str, Any]
 
+    @property
+    def paradigm(self) -> str:
+        """What the session is analysed as, whatever the lab calls its task."""
+        asks = self.settings.get("task.asks", self.settings["task.kind"])
+        return "number-feedback" if asks == "number" and self.settings["task.feedback_ms"] else asks
+
     def save(self, folder: Path) -> None:
         replace_text(folder / "session.json", self.model_dump_json(indent=1))
 

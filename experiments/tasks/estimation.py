@@ -42,6 +42,10 @@ class Estimation(TaskSettings):
             raise ValueError("feedback_ms must be 0, since no number of groups is the true one")
         return self
 
+    @property
+    def paradigm(self) -> str:
+        return "number-feedback" if self.asks == "number" and self.feedback_ms else self.asks
+
     def set_name(self, condition: Condition) -> str:
         return self.stimuli
 

@@ -45,6 +45,11 @@ class TaskSettings(Settings):
     ready_ms: Annotated[Positive, in_milliseconds]
     break_every: Count
 
+    @property
+    def paradigm(self) -> str:
+        """What its sessions are analysed as."""
+        return self.kind
+
     def conditions(self) -> list[Condition]:
         return [{}]
 

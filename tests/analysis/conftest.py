@@ -32,7 +32,7 @@ def estimate(results, **wanted):
 
 
 def words(results):
-    return "\n".join(sentence for section in results.sections for sentence in section.findings + section.notes)
+    return "\n".join(results.text)
 
 
 def table(name):

@@ -4,26 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from dotlab.analysis import published
+from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.figures import model_errors
-from dotlab.analysis.paradigms.groups import figures
+from dotlab.analysis.findings import GROUP, POOLED
+from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.paradigms.groups import figures, published
 from dotlab.analysis.paradigms.groups.fits import LABELS, MIN_ARRAYS_TO_HOLD_OUT, PARAMETERS, GroupingFits, fit_grouping
 from dotlab.analysis.paradigms.groups.paper import add_paper_analyses
-from dotlab.analysis.section import Dataset, Section, counted, p_text
-from dotlab.analysis.study.reading import GROUP, POOLED
+from dotlab.analysis.wording import counted
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.group_counts import gain_over_number
 from dotlab.models.statistics.held_out import others_median
 from dotlab.models.statistics.intervals import Interval, crossed_mean, mean_interval, repeated_measures_p_value
 from dotlab.models.statistics.regression import correlation
+from dotlab.models.statistics.testing import p_text
 
 SMALLER_WINDOWS = (
     "An exact search finds fewer groups than restarted k-means, which makes its windows about 10% smaller."
 )
 
 
-def analyse_groups(data: Dataset) -> Section:
-    section, fits = Section.about(data, "Counting groups"), fit_grouping(data)
+def analyse_groups(data: Dataset) -> Draft:
+    section, fits = Draft(), fit_grouping(data)
     _record_fits(section, data, fits)
     if fits.curves:
         _windows(section, data, fits)
@@ -36,7 +38,7 @@ def analyse_groups(data: Dataset) -> Section:
     return section
 
 
-def _record_fits(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _record_fits(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     records = []
     for name, observer in fits.observers.items():
         response = data.response if name == POOLED else data.response[data.person == data.people.index(name)]
@@ -56,7 +58,7 @@ def _record_fits(section: Section, data: Dataset, fits: GroupingFits) -> None:
     section.table("fits", "Each model's parameter, and its mean absolute error in groups on held-out arrays.", records)
 
 
-def _windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _windows(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     pooled = fits.observers[POOLED].fits["window"].parameter
     own = [fits.observers[name].fits["window"].parameter for name in data.people]
     if np.isnan(pooled.estimate):
@@ -76,7 +78,7 @@ def _windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
     section.plot("windows", caption, (6.5, 2.8), figures.windows, data.people, own, pooled)
 
 
-def _held_out(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _held_out(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     predictions = {model: np.array(counts) for model, counts in fits.observers[POOLED].held_out.items()}
     if not predictions:
         section.notes.append(f"Comparing models on held-out arrays needs {MIN_ARRAYS_TO_HOLD_OUT} or more arrays.")
@@ -123,7 +125,7 @@ def _held_out(section: Section, data: Dataset, fits: GroupingFits) -> None:
         )
 
 
-def _durations(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _durations(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     pooled = fits.observers[POOLED].by_duration
     if not pooled:
         section.notes.append("Testing whether the window changes with duration needs from 2 to 12 different durations.")

@@ -9,7 +9,6 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from dotlab.analysis import published
 from dotlab.analysis.figures import (
     BLUE,
     GREY,
@@ -21,6 +20,7 @@ from dotlab.analysis.figures import (
     scatter_with_line,
     with_intervals,
 )
+from dotlab.analysis.paradigms.groups import published
 from dotlab.analysis.paradigms.groups.fits import LABELS
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.group_counts import WINDOWS_DEG

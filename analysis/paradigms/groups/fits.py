@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dotlab.analysis.section import Dataset, stream
-from dotlab.analysis.study.reading import POOLED
+from dotlab.analysis.dataset import Dataset, stream
+from dotlab.analysis.findings import POOLED
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.group_counts import (
     THRESHOLDS,

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from dotlab.analysis import published
-from dotlab.analysis.paradigms.groups import figures
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import GROUP, POOLED
+from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.paradigms.groups import figures, published
 from dotlab.analysis.paradigms.groups.fits import LABELS, GroupingFits
-from dotlab.analysis.section import Dataset, Section, counted
-from dotlab.analysis.study.reading import GROUP, POOLED
+from dotlab.analysis.wording import counted
 from dotlab.models.estimation.group_counts import WINDOWS_DEG, error_curve, own_window_deg
 from dotlab.models.geometry import code
 from dotlab.models.geometry.alpha_shape import alpha_shape
@@ -18,7 +19,7 @@ from dotlab.models.statistics.regression import correlation, correlation_p_value
 _MAX_PEOPLE_IN_PAIRS = 200
 
 
-def add_paper_analyses(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def add_paper_analyses(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     _agreement(section, data)
     if not fits.curves:
         return
@@ -32,7 +33,7 @@ def add_paper_analyses(section: Section, data: Dataset, fits: GroupingFits) -> N
     _examples(section, data, fits)
 
 
-def _agreement(section: Section, data: Dataset) -> None:
+def _agreement(section: Draft, data: Dataset) -> None:
     people = data.people[:_MAX_PEOPLE_IN_PAIRS]
     responses = pd.Series(data.response).groupby([data.array, data.person]).mean().unstack().iloc[:, : len(people)]
     r = responses.corr(min_periods=5).to_numpy()
@@ -66,7 +67,7 @@ def _agreement(section: Section, data: Dataset) -> None:
     section.plot("fig4-agreement", caption, (7.5, 2.6), figures.agreement, shown, r**2)
 
 
-def _best_windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _best_windows(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     own = np.empty(len(data.array))
     for array, rows in pd.Series(data.array).groupby(data.array).indices.items():
         own[rows] = own_window_deg(fits.curves[array], data.response[rows])
@@ -94,7 +95,7 @@ def _best_windows(section: Section, data: Dataset, fits: GroupingFits) -> None:
     section.plot("fig5ab-best-windows", caption, (7, 2.8), figures.best_windows, closed, curves)
 
 
-def _model_against_mean(section: Section, data: Dataset) -> None:
+def _model_against_mean(section: Draft, data: Dataset) -> None:
     predicted, mean = data.per_array.n_groups.to_numpy(float), data.mean_response
     levels = pd.Series(mean).groupby(predicted).mean()
     values = {
@@ -115,7 +116,7 @@ def _model_against_mean(section: Section, data: Dataset) -> None:
     section.plot("fig5c-model-and-mean", caption, (4.2, 3.2), figures.model_against_mean, predicted, mean)
 
 
-def _density_controls(section: Section, data: Dataset) -> None:
+def _density_controls(section: Draft, data: Dataset) -> None:
     arrays = data.per_array
     n, model, area = (arrays[name].to_numpy(float) for name in ("n_dots", "n_groups", "alpha_area_deg2"))
     panels, records = [], []
@@ -147,7 +148,7 @@ def _density_controls(section: Section, data: Dataset) -> None:
     )
 
 
-def _rivals(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _rivals(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     records = []
     for person, name in enumerate(data.people):
         own = fits.trials.where((data.person == person) & (data.response > 0))
@@ -181,7 +182,7 @@ def _rivals(section: Section, data: Dataset, fits: GroupingFits) -> None:
     section.plot("fig7-models", f"Fig. 7. {caption}", (7, 2.4), figures.rivals, means)
 
 
-def _examples(section: Section, data: Dataset, fits: GroupingFits) -> None:
+def _examples(section: Draft, data: Dataset, fits: GroupingFits) -> None:
     threshold = float(fits.models["code_fitted"].grid[fits.observers[POOLED].fits["code_fitted"].index])
     miss = fits.models["code"].counts[:, 0] - data.mean_response
     rows, records = [], []

@@ -4,11 +4,13 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from dotlab.analysis.dataset import Dataset, stream
 from dotlab.analysis.figures import model_errors
+from dotlab.analysis.findings import GROUP, POOLED
+from dotlab.analysis.paradigms.draft import Draft
 from dotlab.analysis.paradigms.number import figures
 from dotlab.analysis.paradigms.number.paper import add_paper_analyses, occupancy_radii
-from dotlab.analysis.section import Dataset, Section, counted, p_text, stream
-from dotlab.analysis.study.reading import GROUP, POOLED
+from dotlab.analysis.wording import counted
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.clustering import MIN_ARRAYS, Effect, Estimates, centred, clustering_effect, within_number
 from dotlab.models.estimation.power_law import fit_power_law
@@ -17,6 +19,7 @@ from dotlab.models.geometry.occupancy import occupancy_deg2
 from dotlab.models.statistics.held_out import deal_folds, held_out_regression, number_curve, others_median
 from dotlab.models.statistics.intervals import Interval, crossed_mean, jackknife, mean_interval
 from dotlab.models.statistics.regression import correlation
+from dotlab.models.statistics.testing import p_text
 
 _JACKKNIFE_BLOCKS = 20
 _MIN_ARRAYS_TO_HOLD_OUT = 15
@@ -33,13 +36,13 @@ class NumberResult:
     """What the comparison with and without feedback needs."""
 
     data: Dataset
-    section: Section
+    section: Draft
     effect: Effect | None
     bins: Bins | None
 
 
 def analyse_number(data: Dataset) -> NumberResult:
-    section = Section.about(data, "Estimating number" + " with feedback" * (data.paradigm == "number-feedback"))
+    section = Draft()
     n_dots = data.trials.n_dots.to_numpy()
     index = data.trials.clustering_index.to_numpy(float) if data.arrays else np.ones(len(n_dots))
     trials = Estimates(data.person, data.array, n_dots, index, data.response)
@@ -81,7 +84,7 @@ def fit_observer(name: str, trials: Estimates, permutations: int, seed: int) -> 
     return ObserverFit(dict(zip(("alpha", "beta", "cv"), law, strict=True)), effect)
 
 
-def _record_fits(section: Section, fits: dict[str, ObserverFit], trial_counts: list[int]) -> None:
+def _record_fits(section: Draft, fits: dict[str, ObserverFit], trial_counts: list[int]) -> None:
     records = []
     for (name, fit), count in zip(fits.items(), trial_counts, strict=True):
         section.estimate(name, "power_law", "default", fit.law)
@@ -95,7 +98,7 @@ def _record_fits(section: Section, fits: dict[str, ObserverFit], trial_counts: l
     section.table("fits", caption, records)
 
 
-def _clustering(section: Section, data: Dataset, trials: Estimates, fits: dict[str, ObserverFit]) -> None:
+def _clustering(section: Draft, data: Dataset, trials: Estimates, fits: dict[str, ObserverFit]) -> None:
     if not data.arrays:
         section.findings.append("The dots' positions are not known, so clustering and occupancy could not be analysed.")
         return
@@ -126,7 +129,7 @@ def _clustering(section: Section, data: Dataset, trials: Estimates, fits: dict[s
     section.plot("clustering-effect", caption, (7.5, 3), figures.effect, *by_array, effect.slope, data.people, own)
 
 
-def _power_law(section: Section, data: Dataset, trials: Estimates, fits: dict[str, ObserverFit]) -> None:
+def _power_law(section: Draft, data: Dataset, trials: Estimates, fits: dict[str, ObserverFit]) -> None:
     law = fits[POOLED].law
     if np.isnan(law["beta"].estimate):
         section.notes.append("The power law needs four or more trials and two different numbers.")
@@ -148,7 +151,7 @@ def _power_law(section: Section, data: Dataset, trials: Estimates, fits: dict[st
     )
 
 
-def _held_out(section: Section, data: Dataset, areas_deg2: Floats) -> None:
+def _held_out(section: Draft, data: Dataset, areas_deg2: Floats) -> None:
     """Every model is a line in logs, after each participant's overall level is taken out."""
     n = data.per_array.n_dots.to_numpy()
     if len(n) < _MIN_ARRAYS_TO_HOLD_OUT:

@@ -2,31 +2,27 @@
 
 import numpy as np
 
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import GROUP
 from dotlab.analysis.paradigms.number import figures
 from dotlab.analysis.paradigms.number.describing import NumberResult
-from dotlab.analysis.section import Dataset, Section, p_text
-from dotlab.analysis.study.reading import GROUP, NUMBER_TASKS
 from dotlab.models.arrays import Floats
 from dotlab.models.statistics.intervals import difference
 from dotlab.models.statistics.regression import line
+from dotlab.models.statistics.testing import p_text
 
 
-def compare_feedback(results: list[NumberResult]) -> list[Section]:
-    """Conditions are paired by name, unless a task has only one."""
-    plain, taught = ([one for one in results if one.data.paradigm == name] for name in NUMBER_TASKS)
-    pairs = [
-        (a, b) for a in plain for b in taught if a.data.condition == b.data.condition or 1 in (len(plain), len(taught))
-    ]
-    for result in taught:
-        if not any(result is b for _, b in pairs):
-            result.section.notes.append("Fig. 10 and the test of feedback need matching sessions of the task number.")
-    return [_compare(*pair) for pair in pairs]
+def compare_feedback(taught: NumberResult, plain: list[NumberResult]) -> None:
+    """Conditions are paired by name, unless the task without feedback has only one."""
+    matching = [one for one in plain if one.data.levels == taught.data.levels or len(plain) == 1]
+    if matching:
+        _compare(matching[0], taught)
+    else:
+        taught.section.notes.append("Fig. 10 and the test of feedback need matching sessions of the task number.")
 
 
-def _compare(plain: NumberResult, taught: NumberResult) -> Section:
-    condition = " against ".join(dict.fromkeys(filter(None, (taught.data.label, plain.data.label))))
-    title = "With and without feedback" + f" ({condition})" * bool(condition)
-    section, records = Section(title, "number-feedback", condition, plain.data.source), []
+def _compare(plain: NumberResult, taught: NumberResult) -> None:
+    section, records = taught.section, []
     if (a := taught.effect) and (b := plain.effect):
         errors, freedoms = (a.standard_error, b.standard_error), (a.degrees_of_freedom, b.degrees_of_freedom)
         change, p_value = difference(a.slope.estimate, b.slope.estimate, errors, freedoms)
@@ -76,7 +72,6 @@ def _compare(plain: NumberResult, taught: NumberResult) -> Section:
         section.plot("fig10-feedback", caption, (4.8, 3.3), figures.feedback, series)
     else:
         section.notes.append("Fig. 10 needs the bins of Fig. 9 in both tasks.")
-    return section
 
 
 def _slopes(data: Dataset) -> Floats:

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from dotlab.analysis import published
 from dotlab.analysis.figures import BLUE, GREY, ORANGE, SKY, by_participant, equality, scatter_with_line
+from dotlab.analysis.paradigms.number import published
 from dotlab.models.arrays import Floats
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.regression import correlation

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dotlab.analysis import published
-from dotlab.analysis.paradigms.number import figures
-from dotlab.analysis.section import Dataset, Section
-from dotlab.analysis.study.reading import POOLED
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import POOLED
+from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.paradigms.number import figures, published
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.clustering import Estimates
@@ -19,7 +19,7 @@ def occupancy_radii(settings: AnalysisSettings) -> Floats:
     return np.linspace(*settings.occupancy_search_deg, 91)
 
 
-def add_paper_analyses(section: Section, data: Dataset, trials: Estimates, areas_deg2: Floats) -> Bins | None:
+def add_paper_analyses(section: Draft, data: Dataset, trials: Estimates, areas_deg2: Floats) -> Bins | None:
     settings = data.settings
     bins = sliding_bins(trials, settings.bin_width, settings.bin_step, settings.bootstraps, data.rng("bins"))
     if bins:
@@ -35,7 +35,7 @@ def add_paper_analyses(section: Section, data: Dataset, trials: Estimates, areas
     return bins
 
 
-def _bins(section: Section, data: Dataset, bins: Bins) -> None:
+def _bins(section: Draft, data: Dataset, bins: Bins) -> None:
     slope_r, cv_r = correlation(bins.centre, bins.slope), correlation(bins.centre, bins.cv)
     values = {"slope_r": slope_r, "slope_p_value": correlation_p_value(slope_r, len(bins.centre))}
     values |= {"cv_r": cv_r, "cv_p_value": correlation_p_value(cv_r, len(bins.centre))}
@@ -70,7 +70,7 @@ def _bins(section: Section, data: Dataset, bins: Bins) -> None:
     section.plot("fig9ab-bins", caption, (7, 3), figures.bins, bins.centre, bins.slope, bins.cv, low, high)
 
 
-def _occupancy(section: Section, data: Dataset, areas_deg2: Floats) -> Floats:
+def _occupancy(section: Draft, data: Dataset, areas_deg2: Floats) -> Floats:
     """Fit the radius, and return the pooled model's area on each trial."""
     radii = occupancy_radii(data.settings)
     apart = (areas_deg2 / np.outer(data.per_array.n_dots, np.pi * radii**2)).min(axis=0) > 1 - 1e-9
@@ -101,7 +101,7 @@ def _occupancy(section: Section, data: Dataset, areas_deg2: Floats) -> Floats:
     return areas_deg2[data.array, best[POOLED]]
 
 
-def _trial_predictions(section: Section, data: Dataset, trials: Estimates, bins: Bins, occupied: Floats) -> None:
+def _trial_predictions(section: Draft, data: Dataset, trials: Estimates, bins: Bins, occupied: Floats) -> None:
     mean, sd = bins.predict(trials)
     drawn = mean + sd * data.rng("draws").standard_normal(len(mean))
     response = data.response

@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dotlab.analysis import published
-from dotlab.analysis.paradigms.proportion import figures
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import GROUP, POOLED
+from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.paradigms.proportion import figures, published
 from dotlab.analysis.paradigms.proportion.fits import CHANCE_Z, Cell, bounded, fit_cells, reported
 from dotlab.analysis.paradigms.proportion.paper import add_paper_analyses
-from dotlab.analysis.section import Dataset, Section, counted
-from dotlab.analysis.study.reading import GROUP, POOLED
+from dotlab.analysis.wording import counted
 from dotlab.models.choice.comparison import Comparison, combine
 from dotlab.models.statistics.intervals import Interval, mean_interval, mean_of_fits
 from dotlab.models.statistics.regression import line
 
 
-def analyse_proportions(data: Dataset) -> Section:
-    section, cells = Section.about(data, "Judging proportions"), fit_cells(data)
+def analyse_proportions(data: Dataset) -> Draft:
+    section, cells = Draft(), fit_cells(data)
     section.notes += [f"{cell.participant}, {cell.label}: {cell.fits.caveat}." for cell in cells if cell.fits.caveat]
     cells = [cell for cell in cells if cell.fits.default]
     if not cells:
@@ -33,7 +34,7 @@ def analyse_proportions(data: Dataset) -> Section:
     return section
 
 
-def _record_fits(section: Section, cells: list[Cell]) -> None:
+def _record_fits(section: Draft, cells: list[Cell]) -> None:
     tables: dict[str, list[dict[str, object]]] = {}
     for cell in cells:
         for model, fit in cell.fits.default.items():
@@ -82,7 +83,7 @@ def _betas(own: list[Cell]) -> pd.DataFrame:
     )
 
 
-def _group_summary(section: Section, own: list[Cell]) -> None:
+def _group_summary(section: Draft, own: list[Cell]) -> None:
     records = []
     sentences: dict[str, list[str]] = {}
     for label, rows in _betas(own).groupby("label", sort=False):
@@ -126,7 +127,7 @@ def _scores(comparison: Comparison) -> dict[str, float]:
     }
 
 
-def _comparison(section: Section, cells: list[Cell], own: list[Cell]) -> None:
+def _comparison(section: Draft, cells: list[Cell], own: list[Cell]) -> None:
     compared = [(cell, cell.fits.comparison) for cell in own if cell.fits.comparison]
     if not compared:
         section.findings.append("The binomial and Gaussian models could not be compared on these data.")
@@ -167,7 +168,7 @@ def _comparison(section: Section, cells: list[Cell], own: list[Cell]) -> None:
     section.plot("comparison", caption, (5.5, 2.6), figures.comparison, overall)
 
 
-def _contrasts(section: Section, own: list[Cell]) -> None:
+def _contrasts(section: Draft, own: list[Cell]) -> None:
     """Each contrast is taken within a participant, then averaged over participants."""
     betas, contrasts = _betas(own), {}
     if (unsound := betas.at_chance | betas.at_bound).any():

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from dotlab.analysis.section import Dataset, stream
-from dotlab.analysis.study.reading import POOLED
+from dotlab.analysis.dataset import Dataset, stream
+from dotlab.analysis.findings import POOLED
 from dotlab.models.arrays import Floats
 from dotlab.models.choice.binomial import BETA_HIGH, BINOMIAL, SYMMETRIC_BINOMIAL
 from dotlab.models.choice.comparison import Comparison, compare, compare_as_published
@@ -80,7 +80,7 @@ def fit_cells(data: Dataset) -> list[Cell]:
 
 
 def _tally(trials: pd.DataFrame) -> Choices:
-    return Choices.tally(trials.n_a, trials.n_b, trials.choice)
+    return Choices.tally(trials.n_a, trials.n_b, trials.chose_a)
 
 
 def _totals(trials: pd.DataFrame) -> pd.Series:

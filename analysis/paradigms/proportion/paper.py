@@ -4,11 +4,10 @@ from dataclasses import asdict
 
 import numpy as np
 
-from dotlab.analysis import published
-from dotlab.analysis.paradigms.proportion import figures
+from dotlab.analysis.findings import GROUP, POOLED
+from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.paradigms.proportion import figures, published
 from dotlab.analysis.paradigms.proportion.fits import Cell, bounded, reported
-from dotlab.analysis.section import Section
-from dotlab.analysis.study.reading import GROUP, POOLED
 from dotlab.models.choice.comparison import PAPER_PARAMETERS, paper_scores, relative_likelihood
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.regression import correlation
@@ -16,7 +15,7 @@ from dotlab.models.statistics.regression import correlation
 _PANELS_PER_PAGE, _COLUMNS = 16, 4
 
 
-def add_paper_analyses(section: Section, cells: list[Cell]) -> None:
+def add_paper_analyses(section: Draft, cells: list[Cell]) -> None:
     _curves(section, cells)
     _table_1(section, cells)
     _table_2(section, cells)
@@ -28,7 +27,7 @@ def _scores(cell: Cell, model: str) -> dict[str, float]:
     return asdict(paper_scores(fit.loss, cell.choices.share_a, PAPER_PARAMETERS.get(model, len(fit.parameters))))
 
 
-def _curves(section: Section, cells: list[Cell]) -> None:
+def _curves(section: Draft, cells: list[Cell]) -> None:
     pooled = [cell for cell in cells if cell.participant == POOLED]
     own = sorted((cell for cell in cells if cell.participant != POOLED), key=lambda cell: cell.participant)
     caption = "Answers with the two least-squares fits; a vertical line is the binomial model's 95% bootstrap interval."
@@ -43,7 +42,7 @@ def _curves(section: Section, cells: list[Cell]) -> None:
             section.plot(f"fig2-{name}-{page}", f"Fig. 2, {name}. {caption}", size, figures.curves, panels, _COLUMNS)
 
 
-def _table_1(section: Section, cells: list[Cell]) -> None:
+def _table_1(section: Draft, cells: list[Cell]) -> None:
     tables: dict[str, list[dict[str, object]]] = {"binomial": [], "gaussian": []}
     for cell in cells:
         for model, fit in cell.fits.paper.items():
@@ -61,7 +60,7 @@ def _table_1(section: Section, cells: list[Cell]) -> None:
     section.table("table1-gaussian", caption, tables["gaussian"])
 
 
-def _table_2(section: Section, cells: list[Cell]) -> None:
+def _table_2(section: Draft, cells: list[Cell]) -> None:
     records, own = [], []
     for cell in cells:
         if comparison := cell.fits.paper_comparison:
@@ -94,7 +93,7 @@ def _table_2(section: Section, cells: list[Cell]) -> None:
     )
 
 
-def _weber(section: Section, cells: list[Cell]) -> None:
+def _weber(section: Draft, cells: list[Cell]) -> None:
     series: dict[tuple[str, str], dict[int, Interval]] = {}
     for cell in cells:
         if (fit := cell.fits.paper.get("cumulative_normal")) and not fit.at_bound:

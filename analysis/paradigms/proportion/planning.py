@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
 
-from dotlab.analysis.section import stream
+from dotlab.analysis.dataset import stream
+from dotlab.analysis.figures import COLOURS
+from dotlab.analysis.paradigms.paradigm import Plan, Question
+from dotlab.analysis.section import Plot
 from dotlab.experiments.config import Config
 from dotlab.experiments.session.enrolment import condition_label, matching
 from dotlab.experiments.tasks.proportion import Proportion, proportion_recipe
@@ -22,6 +27,36 @@ SEARCH_TRIALS = 800
 _SMALL_PAIRS = ((1, 0), (2, 0), (3, 0), (8, 0), (2, 1), (3, 1), (4, 1), (5, 2), (7, 3))
 _MIXES_SHOWN = 6
 _MAX_PEOPLE = 20
+
+
+MEANINGS = {
+    "beta_error": "95% of mean βs fall within this of the truth",
+    "binomial_recovery": "Studies in which AIC favours a true binomial model (share)",
+    "gaussian_recovery": "Studies in which AIC favours a true Gaussian model (share)",
+    "verdicts": "Studies whose report names the true model, for the harder one (share)",
+    "participants_for_90": "Participants, one session each, with whom both shares reach 90%",
+}
+
+
+def plan(config: Config, name: str, question: Question, condition: Condition) -> Plan:
+    task, q = cast(Proportion, config.task(name)), question
+    if not question.search:
+        return Plan(
+            plan_proportions(config, task, condition, q.participants, q.trials, q.runs, q.spread, q.seed), MEANINGS
+        )
+    records = search_designs(config, task, max(q.trials or [SEARCH_TRIALS]), q.runs, q.seed)
+    return Plan(
+        records, MEANINGS, Plot("plan", "", (7.2, 1 + 0.25 * len(records)), _draw_designs, (pd.DataFrame(records),))
+    )
+
+
+def _draw_designs(figure: Figure, table: pd.DataFrame) -> None:
+    axes = figure.add_subplot(xlabel="Sessions in which the true model is found (share)", xlim=(0, 1.02))
+    for model, colour, marker in zip(("binomial", "gaussian"), COLOURS, "os", strict=False):
+        axes.plot(table[f"{model}_recovery"], table.design, marker, color=colour, label=f"True model: {model}")
+    axes.axvline(0.9, color="black", linestyle=":")
+    axes.invert_yaxis()
+    axes.legend(loc="upper left")
 
 
 def _design(levels: Levels, trials: int) -> Choices:

@@ -1,0 +1,124 @@
+"""Every fit that a study allows, as numbers. Nothing is drawn or written here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dotlab.analysis.cache import Cache
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import Levels, judge
+from dotlab.analysis.paradigms import paradigms
+from dotlab.analysis.paradigms.paradigm import Cell, Paradigm
+from dotlab.analysis.study.loading import Study
+from dotlab.analysis.study.tidy import with_features
+from dotlab.analysis.wording import levels_text
+from dotlab.experiments.analysis_settings import AnalysisSettings
+
+ESTIMATE_COLUMNS = ("task", "participant", "condition", "model", "method", "parameter", "estimate", "low", "high")
+FINDING_COLUMNS = (
+    "task", "condition", "claim", "verdict", "sentence", "quantity", "estimate", "low", "high", "test", "p_value",
+    "p_holm", "claims_tested",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class TaskFits:
+    task: str
+    paradigm: Paradigm[Any]
+    cells: list[Cell[Any]]
+
+    @property
+    def claims_tested(self) -> int:
+        return sum(finding.claim.test is not None for cell in self.cells for finding in cell.findings)
+
+
+@dataclass(frozen=True)
+class Fits:
+    """`trials` is the tidy table. `tasks` holds each paradigm's typed fits, which the other tables restate."""
+
+    study: Study
+    trials: pd.DataFrame
+    tasks: dict[str, TaskFits]
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        rows = [
+            self._place(cell, one.levels)
+            | {"participant": one.participant, "model": one.model, "method": one.method, "parameter": one.parameter}
+            | vars(one.value)
+            for task in self.tasks.values()
+            for cell in task.cells
+            for one in task.paradigm.estimates(cell.fit)
+        ]
+        return _frame(rows, ESTIMATE_COLUMNS)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        return _frame([row for task in self.tasks.values() for row in self._finding_rows(task)], FINDING_COLUMNS)
+
+    def _finding_rows(self, task: TaskFits) -> Iterator[dict[str, Any]]:
+        for cell in task.cells:
+            for finding in cell.findings:
+                claim = finding.claim
+                yield {
+                    **self._place(cell, claim.levels),
+                    "claim": claim.name,
+                    "verdict": finding.verdict.word,
+                    "sentence": finding.verdict.sentence,
+                    "quantity": claim.quantity,
+                    **(vars(claim.estimate) if claim.estimate else {}),
+                    "test": str(claim.test or ""),
+                    "p_value": claim.test.p_value if claim.test else np.nan,
+                    "p_holm": finding.corrected_p_value,
+                    "claims_tested": task.claims_tested,
+                }
+
+    def _place(self, cell: Cell[Any], own: Levels) -> dict[str, Any]:
+        """`condition` names the source and the levels in one cell, and each has a column of its own too."""
+        source = self.study.source
+        marks = ["" if source == "real" else source, levels_text(cell.data.levels), levels_text(own, " ")]
+        condition = ", ".join(filter(None, marks)) or "all"
+        return {**cell.data.levels, **own, "task": cell.data.task, "condition": condition, "source": source}
+
+
+def _frame(rows: list[dict[str, Any]], first: tuple[str, ...]) -> pd.DataFrame:
+    frame = pd.DataFrame(rows)
+    return frame.reindex(columns=list(dict.fromkeys([*first, "source", *frame.columns])))
+
+
+def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
+    trials, datasets = with_features(study, settings, cache), list[Dataset]()
+    for task, rows in trials.groupby("task"):
+        if (paradigm := rows.paradigm.iloc[0]) not in paradigms():
+            continue
+        for levels, own in by_level(rows, study.factors[task]):
+            records = [record for name in own.session.unique() if (record := study.files[name].record)]
+            datasets.append(
+                Dataset(task, paradigm, levels, study.source, own, study.arrays, settings, cache, records, datasets)
+            )
+    tasks = dict.fromkeys(data.task for data in datasets)
+    return Fits(study, trials, {task: fit_task([data for data in datasets if data.task == task]) for task in tasks})
+
+
+def by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels, pd.DataFrame]]:
+    if not factors:
+        yield {}, trials
+        return
+    for levels, rows in trials.groupby(factors, observed=True):
+        yield dict(zip(factors, levels, strict=True)), rows
+
+
+def fit_task(datasets: list[Dataset]) -> TaskFits:
+    """The claims about one task, at all its levels, are one family."""
+    paradigm = paradigms()[datasets[0].paradigm]
+    fits = [paradigm.fit(data) for data in datasets]
+    claims = [list(paradigm.claims(fit)) for fit in fits]
+    findings = iter(judge([claim for own in claims for claim in own]))
+    cells = [
+        Cell(data, fit, [next(findings) for _ in own]) for data, fit, own in zip(datasets, fits, claims, strict=True)
+    ]
+    return TaskFits(datasets[0].task, paradigm, cells)

@@ -1,0 +1,27 @@
+"""Numbers and levels as the report and the tables spell them."""
+
+from collections.abc import Iterable
+
+from dotlab.analysis.findings import Levels
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    """a, b and c."""
+    *first, last = [*words] or [""]
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def level_text(factor: str, level: str | float) -> str:
+    """A number is given with the unit that its factor's name ends in."""
+    if isinstance(level, str):
+        return level
+    return f"{level:g} ms" if factor.endswith("_ms") else f"{level:g}"
+
+
+def levels_text(levels: Levels, separator: str = ", ") -> str:
+    """A level that is not known is passed over."""
+    return separator.join(level_text(factor, level) for factor, level in levels.items() if level != "")
