@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dotlab.models.arrays import Floats, Ints, as_positions, distances
+from dotlab.models.compiled import warm_up
 from dotlab.models.geometry.window.descent import tightest
 from dotlab.models.geometry.window.proof import TIE, find_partition
 
@@ -21,11 +22,15 @@ _SMALL_ARRAY, _SMALL_ARRAY_FACTOR = 40, 5  # so few dots seldom need more, and t
 
 @dataclass(frozen=True)
 class Grouping:
-    """A partition that meets Eq. 1–3. `exact` says that no partition has fewer groups."""
+    """A partition that meets Eq. 1–3. No such partition has fewer groups than `lower_bound`."""
 
     labels: Ints
     centroids: Floats
-    exact: bool
+    lower_bound: int
+
+    @property
+    def exact(self) -> bool:
+        return self.lower_bound == self.n_groups
 
     @property
     def n_groups(self) -> int:
@@ -44,18 +49,25 @@ class Grouping:
 class CountCurve:
     """The count as a step function: `windows_deg[k - 1]` is the smallest window with at most k groups.
 
-    `exact[k - 1]` says that no smaller window has so few.
+    `exact[k - 1]` says that no smaller window has so few. Where it is false, `floors_deg[k - 1]` is a window below
+    which so few are proven impossible.
     """
 
     windows_deg: tuple[float, ...]
     exact: tuple[bool, ...]
+    floors_deg: tuple[float, ...] = ()
 
     def count(self, window_deg: ArrayLike) -> Ints:
-        return 1 + np.searchsorted(-np.array(self.windows_deg), -np.asarray(window_deg) - 2 * TIE)
+        return _steps_above(np.array(self.windows_deg), window_deg)
+
+    def lower_bound(self, window_deg: ArrayLike) -> Ints:
+        """No partition at this window has fewer groups."""
+        floors = np.where(self.exact, self.windows_deg, self.floors_deg or 0.0)
+        # A proof for k groups also covers fewer groups.
+        return _steps_above(np.maximum.accumulate(floors[::-1])[::-1], window_deg)
 
     def is_exact(self, window_deg: float) -> bool:
-        count = int(self.count(window_deg))
-        return count == 1 or self.exact[count - 2]
+        return bool(self.lower_bound(window_deg) == self.count(window_deg))
 
 
 def group_dots(positions_deg: ArrayLike, window_deg: float, budget: int = BUDGET) -> Grouping:
@@ -65,12 +77,12 @@ def group_dots(positions_deg: ArrayLike, window_deg: float, budget: int = BUDGET
     given = as_positions(positions_deg)
     xy, order = _canonical(given)
     radius = window_deg / 2 + TIE
-    labels, exact = np.zeros(len(xy), np.int64), True
+    labels, bound = np.zeros(len(xy), np.int64), 0
     for part in _separate_parts(xy, radius):
         found, proven = _fewest(xy[part], radius, budget * len(part) // len(xy))
         labels[order[part]] = found + labels.max() + 1
-        exact &= proven
-    return Grouping(labels - 1, _centroids(given, labels - 1), exact)
+        bound += int(found.max()) + 1 if proven else 2
+    return Grouping(labels - 1, _centroids(given, labels - 1), bound)
 
 
 def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCurve:
@@ -102,6 +114,10 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCu
     # A proof for k groups also covers fewer groups at the same window.
     proven = {window for window, settled in zip(windows, exact, strict=True) if settled}
     return CountCurve(tuple(map(float, windows)), tuple(window in proven for window in windows))
+
+
+def _steps_above(steps_deg: Floats, window_deg: ArrayLike) -> Ints:
+    return 1 + np.searchsorted(-steps_deg, -np.asarray(window_deg) - 2 * TIE)
 
 
 def _fewest(xy: Floats, radius: float, budget: int) -> tuple[Ints, bool]:
@@ -166,3 +182,8 @@ def _centroids(xy: Floats, labels: Ints) -> Floats:
 def _spread(xy: Floats, labels: Ints) -> Floats:
     """Each dot's distance from its centroid, the left side of Eq. 1."""
     return np.hypot(*(xy - _centroids(xy, labels)[labels]).T)
+
+
+@warm_up
+def _warm_up() -> None:
+    count_curve([[0, 0], [1, 0], [0, 2], [3, 3]])
