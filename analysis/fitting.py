@@ -1,7 +1,7 @@
 """Every fit that a study allows, as numbers. Nothing is drawn or written here."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from dotlab.analysis.cache import Cache
+from dotlab.analysis.contrasts.comparing import Contrast, compare
+from dotlab.analysis.contrasts.relating import Relation, Reliable, relate, with_reliability
+from dotlab.analysis.contrasts.scores import scores_of
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.findings import Levels, judge
 from dotlab.analysis.paradigms import paradigms
@@ -23,6 +26,10 @@ FINDING_COLUMNS = (
     "task", "condition", "claim", "verdict", "sentence", "quantity", "estimate", "low", "high", "test", "p_value",
     "p_holm", "claims_tested",
 )  # fmt: skip
+CONTRAST_COLUMNS = (
+    "task", "model", "parameter", "factor", "contrast", "design", "n", "estimate", "low", "high", "p_value", "p_holm",
+    "t", "df", "adjusted_for",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class TaskFits:
     task: str
     paradigm: Paradigm[Any]
     cells: list[Cell[Any]]
+    measures: Sequence[Reliable] = ()
+    contrasts: Sequence[Contrast] = ()
 
     @property
     def claims_tested(self) -> int:
@@ -43,6 +52,8 @@ class Fits:
     study: Study
     trials: pd.DataFrame
     tasks: dict[str, TaskFits]
+    covariates: pd.DataFrame
+    relations: list[Relation]
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
@@ -59,6 +70,29 @@ class Fits:
     @cached_property
     def findings(self) -> pd.DataFrame:
         return _frame([row for task in self.tasks.values() for row in self._finding_rows(task)], FINDING_COLUMNS)
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        rows = [
+            {
+                "task": task.task,
+                "model": one.scores.model,
+                "parameter": one.scores.parameter,
+                "factor": one.factor,
+                "contrast": one.text,
+                "design": one.design,
+                "n": one.people,
+                **vars(one.value),
+                **({"t": test.value, "df": test.degrees_of_freedom[0], "p_value": test.p_value} if test else {}),
+                "p_holm": one.corrected_p_value,
+                "adjusted_for": ", ".join(one.adjusted_for),
+                "source": self.study.source,
+            }
+            for task in self.tasks.values()
+            for one in task.contrasts
+            for test in [one.test]
+        ]
+        return _frame(rows, CONTRAST_COLUMNS)
 
     def _finding_rows(self, task: TaskFits) -> Iterator[dict[str, Any]]:
         for cell in task.cells:
@@ -95,13 +129,36 @@ def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
     for task, rows in trials.groupby("task"):
         if (paradigm := rows.paradigm.iloc[0]) not in paradigms():
             continue
-        for levels, own in by_level(rows, study.factors[task]):
-            records = [record for name in own.session.unique() if (record := study.files[name].record)]
+        for levels, part in by_level(rows, study.factors[task]):
+            records = [record for name in part.session.unique() if (record := study.files[name].record)]
             datasets.append(
-                Dataset(task, paradigm, levels, study.source, own, study.arrays, settings, cache, records, datasets)
+                Dataset(task, paradigm, levels, study.source, part, study.arrays, settings, cache, records, datasets)
             )
-    tasks = dict.fromkeys(data.task for data in datasets)
-    return Fits(study, trials, {task: fit_task([data for data in datasets if data.task == task]) for task in tasks})
+    covariates, tasks = trials.groupby("participant")[study.covariates].first(), {}
+    places = {name: place for place, name in enumerate(paradigms())}
+    for task in dict.fromkeys(data.task for data in sorted(datasets, key=lambda data: places[data.paradigm])):
+        own = sorted((data for data in datasets if data.task == task), key=lambda data: _place(data, study))
+        tasks[task] = _with_contrasts(fit_task(own), study, covariates)
+    return Fits(study, trials, tasks, covariates, relate({name: _to_relate(task) for name, task in tasks.items()}))
+
+
+def _place(data: Dataset, study: Study) -> list[int]:
+    orders = {factor: [*study.levels.get(factor, ()), level] for factor, level in data.levels.items()}
+    return [order.index(order[-1]) for order in orders.values()]
+
+
+def _with_contrasts(task: TaskFits, study: Study, covariates: pd.DataFrame) -> TaskFits:
+    if not task.paradigm.measures:
+        return task
+    datasets = [cell.data for cell in task.cells]
+    measured = scores_of(task.paradigm.measures, datasets, study.levels)
+    reliable = with_reliability(task.paradigm, datasets, measured)
+    return replace(task, measures=reliable, contrasts=compare(measured, covariates))
+
+
+def _to_relate(task: TaskFits) -> list[Reliable]:
+    first = task.paradigm.measures and task.paradigm.measures.across_tasks
+    return sorted(task.measures, key=lambda one: (one.scores.model, one.scores.parameter) != first)
 
 
 def by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels, pd.DataFrame]]:

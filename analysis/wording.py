@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from dotlab.analysis.findings import Levels
 
+_NAMES = ("Weber", "DeWind", "Gauss")
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
@@ -25,3 +27,14 @@ def level_text(factor: str, level: str | float) -> str:
 def levels_text(levels: Levels, separator: str = ", ") -> str:
     """A level that is not known is passed over."""
     return separator.join(level_text(factor, level) for factor, level in levels.items() if level != "")
+
+
+def factor_text(factor: str) -> str:
+    """Its levels carry the unit."""
+    return factor.replace("_ms", "").replace("_", " ")
+
+
+def in_sentence(label: str) -> str:
+    """An axis's label without its unit or its capital, unless that belongs to a name such as Weber."""
+    words = label.partition(" (")[0]
+    return words if words.startswith(_NAMES) or words[:2].isupper() else words[:1].lower() + words[1:]

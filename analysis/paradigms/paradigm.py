@@ -53,11 +53,13 @@ class Measures:
     """What is compared between levels, groups and tasks: `labels` names each (model, parameter) in plain words.
 
     `estimate` gives each participant's own values, as the default fit would but with no intervals. It must be quick,
-    since it also runs on each half of the trials and on each study that `plan` simulates.
+    since it also runs on each half of the trials and on each study that `plan` simulates. `across_tasks` is the measure
+    to set first against those of other tasks, if that is not the first of `labels`.
     """
 
     labels: Mapping[tuple[str, str], str]
     estimate: Callable[[Dataset], Iterable[Estimate]]
+    across_tasks: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Each person's own parameters, compared between levels and groups, and related across tasks."""
