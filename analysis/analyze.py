@@ -1,8 +1,7 @@
 """A whole study in one call: read it, run every analysis that the data allow, and write the results."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -10,13 +9,15 @@ import pandas as pd
 from dotlab.analysis.cache import Cache
 from dotlab.analysis.figures import draw_picture
 from dotlab.analysis.fitting import Fits, fit_study
+from dotlab.analysis.report.chapters import write_chapters
+from dotlab.analysis.report.methods import write_methods
 from dotlab.analysis.report.output import STATE, publish
-from dotlab.analysis.report.page import report_html, table_csv
+from dotlab.analysis.report.page import Report, report_html
 from dotlab.analysis.report.quality import assess_quality
-from dotlab.analysis.section import Note, Plot, Section, Table
+from dotlab.analysis.report.tables import table_csv
+from dotlab.analysis.section import Plot, Table
 from dotlab.analysis.study.loading import find_trial_files, load_study
 from dotlab.analysis.study.tidy import dictionary, tidy_csv, tidy_table
-from dotlab.analysis.wording import levels_text
 from dotlab.experiments.config import Config
 
 _CACHE = f"{STATE}/cache.json"
@@ -24,11 +25,11 @@ _CACHE = f"{STATE}/cache.json"
 
 @dataclass(frozen=True)
 class Results:
-    """`text` is every sentence of the report. `computed` counts what was not cached."""
+    """`report` is the page's file and `contents` what it says. `computed` counts what was not cached."""
 
     report: Path
     fits: Fits
-    text: list[str]
+    contents: Report
     computed: int
 
     @property
@@ -38,6 +39,10 @@ class Results:
     @property
     def findings(self) -> pd.DataFrame:
         return self.fits.findings
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        return self.fits.contrasts
 
     @property
     def source(self) -> str:
@@ -53,41 +58,32 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     out = Path(out or config.data("results"))
     found = find_trial_files([Path(path) for path in paths] or [config.data("sessions")])
     study, cache = load_study(found, config.analysis), Cache(out / _CACHE)
-    fits, quality = fit_study(study, config.analysis, cache), assess_quality(study)
-    sections = {"": Section(" ".join(quality.findings))}
-    sections[""].add(*map(Note, quality.notes), *quality.items)
-    for task in fits.tasks.values():
-        for cell in task.cells:
-            sections[f"{task.task} {levels_text(cell.data.levels)}"] = section = task.paradigm.describe(cell)
-            section.items[:0] = [Note(f"{one.verdict.sentence} {one.claim.test or ''}") for one in cell.findings]
-        if overview := task.paradigm.overview(task.cells):
-            section.items.insert(0, overview)
-    for title, section in sections.items():
-        section.items = [
-            item
-            if isinstance(item, Note)
-            else replace(item, name=re.sub(r"[^a-z0-9]+", "-", f"{title[:60]} {item.name}".lower()).strip("-"))
-            for item in section.items
-        ]
-    items = [item for section in sections.values() for item in section.items]
+    fits = fit_study(study, config.analysis, cache)
+    chapters = write_chapters(fits)
+    report = Report(study, "", chapters, assess_quality(study), write_methods(fits, chapters, config.analysis))
+    publish(out, _files(report, fits, cache))
+    return Results(out / "report.html", fits, report, cache.computed)
+
+
+def _files(report: Report, fits: Fits, cache: Cache) -> dict[str, bytes]:
+    source, tidy = fits.study.source, tidy_table(fits.trials)
+    items = [item for chapter in (*report.chapters, report.quality) for item in chapter.everything]
     plots = [item for item in items if isinstance(item, Plot)]
-    jobs = [(plot.draw, plot.arguments, plot.size_in, study.source) for plot in plots]
+    jobs = [(plot.draw, plot.arguments, plot.size_in, source) for plot in plots]
     pictures = dict(zip((plot.name for plot in plots), cache.run(draw_picture, jobs, "Drawing figures"), strict=True))
-    tidy = tidy_table(fits.trials)
-    texts = {
-        "report.html": report_html(sections, pictures, study.source, study.damaged),
+    texts = {f"tables/{one.name}.csv": table_csv(one.records, source) for one in items if isinstance(one, Table)} | {
         "tables/dictionary.csv": table_csv(dictionary(list(tidy.columns)), "real"),
+        "report.html": report_html(report, pictures),
         _CACHE: cache.text(),
     }
-    texts |= {
-        f"tables/{item.name}.csv": table_csv(item.records, study.source) for item in items if isinstance(item, Table)
+    frames = {
+        "estimates.csv": fits.estimates,
+        "findings.csv": fits.findings,
+        "contrasts.csv": fits.contrasts,
+        "tables/all-trials.csv": tidy,
     }
-    files = {name: text.encode() for name, text in texts.items()} | {"tables/all-trials.csv": tidy_csv(tidy)}
-    files |= {"estimates.csv": tidy_csv(fits.estimates), "findings.csv": tidy_csv(fits.findings)}
+    files = {name: text.encode() for name, text in texts.items()}
+    files |= {name: tidy_csv(frame) for name, frame in frames.items()}
     for name, picture in pictures.items():
         files |= {f"figures/{name}.png": picture.png, f"figures/{name}.svg": picture.svg}
-    publish(out, files)
-    text = [line for one in sections.values() for line in (one.headline, *one.threats)]
-    return Results(
-        out / "report.html", fits, text + [item.text for item in items if isinstance(item, Note)], cache.computed
-    )
+    return files

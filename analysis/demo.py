@@ -8,7 +8,9 @@ from dotlab.analysis.analyze import Results, analyze
 from dotlab.analysis.fitting import TaskFits
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.paradigms.paradigm import Demo
+from dotlab.analysis.report.output import STATE
 from dotlab.analysis.wording import levels_text
+from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.session.enrolment import stored_sessions
 from dotlab.experiments.session.simulate import simulate
@@ -25,6 +27,7 @@ class Recovered:
 
 def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
     """Everything goes under `out`. Observers from an earlier demo there are used again."""
+    _claim(out, config)
     demos = {
         name: demo
         for name, task in config.tasks.items()
@@ -36,6 +39,21 @@ def run_demo(config: Config, out: Path) -> tuple[Results, list[Recovered]]:
     run_all(_fill, [(config, name, demo.participants) for name, demo in demos.items()], "Simulating", alone=True)
     results = analyze(config, out=out)
     return results, [one for name, demo in demos.items() for one in _recovered(config, demo, results.fits.tasks[name])]
+
+
+def _claim(out: Path, config: Config) -> None:
+    """Refuse a folder that holds a study or its results, or lies among its data. An earlier demo's is ours."""
+    sessions = out / "data" / "sessions"
+    simulated = all("_simulated_" in path.name for path in sessions.glob("[!.]*"))
+    earlier_demo = (out / STATE).exists() and sessions.exists() and simulated
+    taken = not earlier_demo and any((out / name).exists() for name in ("data", "sessions", STATE))
+    among_data = any(out.resolve().is_relative_to(config.data(part).resolve()) for part in ("sessions", "stimuli"))
+    if taken or among_data or any(out.glob("config.y*ml")):
+        raise InputError(
+            f"{out} belongs to a study, and the demo's simulated data stay out of it. Choose another --out."
+        )
+    for folder in (out / STATE, sessions):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def _fill(config: Config, task: str, participants: int) -> None:

@@ -11,7 +11,7 @@ from dotlab.analysis.figures import COLOURS, draw_picture
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.paradigms.paradigm import Plan, Question
 from dotlab.analysis.report.output import publish
-from dotlab.analysis.report.page import table_csv
+from dotlab.analysis.report.tables import table_csv
 from dotlab.analysis.section import Plot
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config

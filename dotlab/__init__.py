@@ -1,6 +1,11 @@
-"""Dot-array experiments on how people see number, from stimulus to report."""
+"""Dot-array experiments on how people see number, from stimulus to report.
 
+The names here are the public ones, and each is imported on first use. All beneath them may change.
+"""
+
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.2.0"
 

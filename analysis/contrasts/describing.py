@@ -60,9 +60,8 @@ def contrast_table(contrasts: Sequence[Contrast]) -> Table:
         }
         for one in contrasts
     ]
-    caption = (
-        f"Contrasts of each person's own values, corrected as one family of {sum(bool(c.test) for c in contrasts)}."
-    )
+    tested = sum(one.test is not None for one in contrasts)
+    caption = f"Contrasts of each person's own values, corrected as one family of {tested}."
     return Table("comparisons", caption, records, headings={"corrected_p_value": "p (Holm)"})
 
 
@@ -165,7 +164,7 @@ def contrast_method(contrasts: Sequence[Contrast]) -> Method:
     tested, sentences = [one for one in contrasts if one.test], []
     measures = listed(dict.fromkeys(in_sentence(one.scores.label) for one in tested))
     sentences.append(
-        f"Each participant's {measures} entered {counted(len(tested), 'contrast')}, corrected by Holm's (1979) method."
+        f"Each participant's {measures} entered {counted(len(tested), 'contrast')}, under Holm's (1979) correction."
     )
     for design, how in {
         "within": "paired t tests, among those who had all the levels compared",

@@ -1,50 +1,54 @@
-"""The report as one HTML page, and its tables as CSV."""
+"""The report as one HTML page."""
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment
+from jinja2 import Environment, StrictUndefined
 
 from dotlab.analysis.figures import Picture
-from dotlab.analysis.section import Section
+from dotlab.analysis.report.chapters import Chapter
+from dotlab.analysis.report.methods import MethodsText
+from dotlab.analysis.section import Note, Plot, Shelf, Table
+from dotlab.analysis.study.loading import Study
 from dotlab.models.statistics.intervals import Interval
-from dotlab.tables import records_text
+from dotlab.models.statistics.testing import p_text
 
-_MAX_ROWS_SHOWN = 100
+_MAX_ROWS_SHOWN = 250
 
 
-def report_html(sections: dict[str, Section], pictures: dict[str, Picture], source: str, damaged: list[str]) -> str:
-    environment = Environment(autoescape=True, trim_blocks=True)
-    environment.filters["cell"] = _shown
+@dataclass(frozen=True)
+class Report:
+    """`settings` says which config was used, and `quality` is the chapter on the sessions."""
+
+    study: Study
+    settings: str
+    chapters: list[Chapter]
+    quality: Chapter
+    methods: MethodsText
+
+
+def report_html(report: Report, pictures: Mapping[str, Picture]) -> str:
+    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
+    environment.filters |= {"cell": _shown, "columns": _columns, "heading": _heading, "p_text": p_text}
+    environment.tests |= {kind.__name__: lambda item, kind=kind: isinstance(item, kind) for kind in (Note, Plot, Table)}
     return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
-        sections=sections,
+        **vars(report),
         pictures={name: b64encode(picture.png).decode() for name, picture in pictures.items()},
-        source=source,
-        damaged=damaged,
-        columns_of=_columns,
+        Shelf=Shelf,
         max_rows=_MAX_ROWS_SHOWN,
     )
 
 
-def table_csv(records: Sequence[Mapping[str, Any]], source: str) -> str:
-    """An interval becomes three columns. A table of data that are not real says so in every row."""
-    flat = []
-    for record in records:
-        row: dict[str, Any] = {}
-        for name, value in record.items():
-            is_interval = isinstance(value, Interval)
-            row |= (
-                {name: value.estimate, f"{name}_low": value.low, f"{name}_high": value.high}
-                if is_interval
-                else {name: value}
-            )
-        flat.append(row if source == "real" or "source" in row else row | {"source": source})
-    return records_text(flat)
+def _heading(column: str) -> str:
+    """A unit at the end of a column's name goes in brackets."""
+    *words, last = column.split("_")
+    units = {"ms": "(ms)", "s": "(s)", "hz": "(Hz)", "deg": "(°)"}
+    return " ".join([*words, units.get(last, last) if words else last]).replace("p value", "p")
 
 
 def _shown(value: Any, decimals: int | None, column: str) -> str:

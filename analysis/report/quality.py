@@ -1,66 +1,66 @@
-"""Data quality: each session's trials and timing, and everything that was left out."""
+"""The chapter on the sessions: their trials and timing, and everything that was left out."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dotlab.analysis.figures import BLUE, ORANGE
-from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.figures import BLUE, COLUMN_IN, ORANGE
+from dotlab.analysis.report.chapters import Chapter
+from dotlab.analysis.section import Plot, Section, Table
 from dotlab.analysis.study.loading import Study
-from dotlab.analysis.wording import counted
+from dotlab.analysis.wording import counted, listed
 from dotlab.models.arrays import Floats
 
 
-def assess_quality(study: Study) -> Draft:
-    section = Draft(notes=list(study.notices))
-    trials, used = study.trials, study.used
-    left_out = trials[trials.excluded != ""]
-    reasons = left_out.excluded.str.replace(r"^copy of .*", "in a copy of a session", regex=True).value_counts()
-    listing = "; ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-    section.findings.append(
-        f"{counted(len(used), 'trial')} from {counted(used.session.nunique(), 'file')} were analysed. "
-        + (f"Left out: {listing}." if listing else "None was left out.")
+def assess_quality(study: Study) -> Chapter:
+    used, section = study.used, Section()
+    left_out = study.trials[study.trials.excluded != ""]
+    headline = (
+        f"{counted(len(used), 'trial')} of {counted(used.participant.nunique(), 'participant')} were analysed, from "
+        f"{counted(used.session.nunique(), 'file')}. {left_out_text(left_out)}"
     )
-    records = _sessions(study)
-    if unfinished := [row["session"] for row in records if row["status"] == "unfinished" and row["used"]]:
-        section.findings.append(f"Unfinished, and used as far as they go: {', '.join(map(str, unfinished))}.")
-    if study.conditions:
-        section.findings.append("Sessions with different settings are analysed apart, as conditions.")
-    section.table(
-        "sessions",
-        "Each session. Timing error is the measured exposure less the one asked for, over the trials in use.",
-        records,
-    )
+    sessions = _sessions(study)
+    unfinished = [str(row["session"]) for row in sessions if row["status"] == "unfinished" and row["used"]]
+    threats = [*study.notices]
+    if unfinished:
+        threats.append(f"Unfinished, and used as far as they go: {listed(unfinished)}.")
     differences = [
         {"task": task, "condition": label, "setting": key, "value": value}
         for task, label, values in study.conditions
         for key, value in values.items()
     ]
-    section.table(
-        "conditions", "What sets the conditions apart. `analysis.pool_despite` in the config joins them.", differences
-    )
     counts = left_out.groupby(["session", "participant", "excluded"]).size().reset_index(name="trials")
-    counts = counts.rename(columns={"excluded": "reason"})
-    section.table(
-        "exclusions", "Exclusions other than practice.", counts[counts.reason != "practice"].to_dict("records")
+    counts = counts[counts.excluded != "practice"].rename(columns={"excluded": "reason"})
+    each = left_out.filter(["session", "line", "participant", "task", "array", "n_dots", "response", "excluded"])
+    section.add(
+        Table("sessions", "Each session. Timing error is the measured exposure less the one asked for.", sessions),
+        Table("conditions", "What sets the conditions apart. `analysis.pool_despite` joins them.", differences),
+        Table("exclusions", "Exclusions other than practice.", counts.to_dict("records")),
+        Table(
+            "excluded-trials", "Each trial left out, with its line and reason.", each.to_dict("records"), shown=False
+        ),
+        *_timing(study),
     )
-    each = left_out[["session", "line", "participant", "task", "array", "n_dots", "response", "excluded"]]
-    section.table(
-        "excluded-trials",
-        "Every trial that was left out, with its line and reason.",
-        each.to_dict("records"),
-        shown=False,
-    )
+    return Chapter("Sessions, timing and exclusions", headline, threats, items=section.items)
+
+
+def left_out_text(left_out: pd.DataFrame) -> str:
+    reasons = left_out.excluded.str.replace(r"^copy of .*", "copy of a session", regex=True).value_counts()
+    listing = "; ".join(f"{count:,} ({reason})" for reason, count in reasons.items())
+    return f"Left out: {listing}." if listing else "None was left out."
+
+
+def _timing(study: Study) -> Iterator[Plot]:
+    trials = study.trials
     timed = trials[(trials.excluded.isin(["", "badly timed"])) & (trials.source == study.source)]
     error_ms = (timed.duration_measured_ms - timed.duration_ms).dropna()
     if len(error_ms):
         valid = timed.excluded[error_ms.index] == ""
-        caption = (
-            "Measured exposure less the one asked for. These are the times of flips; only a photodiode sees the "
-            "monitor."
-        )
-        section.plot("timing", caption, (6, 2.4), timing, error_ms[valid].to_numpy(), error_ms[~valid].to_numpy())
-    return section
+        caption = "Measured exposure less the one asked for, between flips. Only a photodiode sees the monitor."
+        errors = error_ms[valid].to_numpy(), error_ms[~valid].to_numpy()
+        yield Plot("timing", caption, (COLUMN_IN, 2.2), timing, errors)
 
 
 def _sessions(study: Study) -> list[dict[str, object]]:

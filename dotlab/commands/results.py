@@ -33,9 +33,10 @@ def analyze(
     """Fit all that the data allow, and write a report."""
     warm_up("dotlab.analysis.analyze")
     from dotlab.analysis.analyze import analyze
+    from dotlab.analysis.report.terminal import terminal_text
 
     results = analyze(load(config), paths or (), out)
-    print(*results.text, sep="\n")
+    print(terminal_text(results.contents))
     print(f"Report: {results.report}")
     for cause in results.damaged:
         print(f"Left out, as it is damaged: {cause}", file=sys.stderr)

@@ -32,7 +32,7 @@ def estimate(results, **wanted):
 
 
 def words(results):
-    return "\n".join(results.text)
+    return "\n".join(line for one in (*results.contents.chapters, results.contents.quality) for line in one.sentences)
 
 
 def table(name):
