@@ -49,9 +49,7 @@ def _claim(out: Path, config: Config) -> None:
     taken = not earlier_demo and any((out / name).exists() for name in ("data", "sessions", STATE))
     among_data = any(out.resolve().is_relative_to(config.data(part).resolve()) for part in ("sessions", "stimuli"))
     if taken or among_data or any(out.glob("config.y*ml")):
-        raise InputError(
-            f"{out} belongs to a study, and the demo's simulated data stay out of it. Choose another --out."
-        )
+        raise InputError(f"{out} belongs to a study, so the demo stays out of it. Choose another --out.")
     for folder in (out / STATE, sessions):
         folder.mkdir(parents=True, exist_ok=True)
 

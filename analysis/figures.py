@@ -1,7 +1,6 @@
 """The look that all figures share, and turning a plot into files."""
 
 import io
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,8 +11,10 @@ import numpy as np
 from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
+from dotlab.fonts import covering
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.regression import line
 
@@ -48,11 +49,11 @@ def draw_picture(
     draw: Callable[..., None], arguments: tuple[Any, ...], size_in: tuple[float, float], source: str
 ) -> Picture:
     png, svg = io.BytesIO(), io.BytesIO()
-    with rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with rc_context(_STYLE):
         figure = Figure(figsize=size_in, dpi=300, layout="constrained")
         draw(figure, *arguments)
         _letter_panels(figure)
+        _find_fonts(figure)
         if source != "real":
             figure.suptitle(f"{source.upper()} DATA", x=0.995, ha="right", color=ORANGE, weight="bold")
         # Laid out once, where each save would otherwise draw everything twice.
@@ -69,12 +70,24 @@ def _letter_panels(figure: Figure) -> None:
         axes.annotate(letter, (0, 1), (-14, 6), "axes fraction", "offset points", weight="bold")
 
 
+def _find_fonts(figure: Figure) -> None:
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            text.set(text=_drawable(text.get_text()), family=covering(text.get_text()).families)
+
+
+def _drawable(text: str) -> str:
+    """A character that no installed font has is given by its code, where a box would hide which it is."""
+    return text.translate({ord(one): f"<{ord(one):X}>" for one in covering(text).missing})
+
+
 def level_colours(count: int) -> list[Any]:
     return list(COLOURS[:count] if count <= len(COLOURS) else colormaps["viridis"](np.linspace(0, 0.9, count)))
 
 
 def short_labels(names: Sequence[str], length: int = 14) -> list[str]:
     """Long names lose their middle, and get their place in the list if that would make two look alike."""
+    names = [name if name.isascii() else _drawable(name) for name in names]
     short = [name if len(name) <= length else f"{name[: length // 2]}…{name[1 - length // 2 :]}" for name in names]
     counts = Counter(short)
     return [label if counts[label] == 1 else f"{label} #{place}" for place, label in enumerate(short, start=1)]

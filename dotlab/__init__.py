@@ -1,14 +1,16 @@
 """Dot-array experiments on how people see number, from stimulus to report.
 
-The names here are the public ones, and each is imported on first use. All beneath them may change.
+The public names are listed in __init__.pyi, and each is imported on first use. All beneath them may change.
 """
 
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+
+import lazy_loader
 
 __version__ = "0.2.0"
 
 # In a checkout, models/, stimuli/, experiments/ and analysis/ lie beside this folder. A wheel has them inside it.
 if not Path(__file__).with_name("config.yaml").exists():
     __path__.append(str(Path(__file__).parent.parent))
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
