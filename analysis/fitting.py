@@ -143,7 +143,7 @@ def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
 
 
 def _place(data: Dataset, study: Study) -> list[int]:
-    orders = {factor: [*study.levels.get(factor, ()), level] for factor, level in data.levels.items()}
+    orders = {factor: [*getattr(study, "levels", {}).get(factor, ()), level] for factor, level in data.levels.items()}
     return [order.index(order[-1]) for order in orders.values()]
 
 
@@ -151,7 +151,7 @@ def _with_contrasts(task: TaskFits, study: Study, covariates: pd.DataFrame) -> T
     if not task.paradigm.measures:
         return task
     datasets = [cell.data for cell in task.cells]
-    measured = scores_of(task.paradigm.measures, datasets, study.levels)
+    measured = scores_of(task.paradigm.measures, datasets, getattr(study, "levels", {}))
     reliable = with_reliability(task.paradigm, datasets, measured)
     return replace(task, measures=reliable, contrasts=compare(measured, covariates))
 

@@ -114,7 +114,7 @@ def _own_scores(scores: Scores, steps: Steps) -> pd.Series:
 def _test(own: pd.Series, people: pd.DataFrame, steps: Steps, covariate: str, factors: list[str]) -> Tested | None:
     cell, signs = np.zeros(len(own), np.int64), np.ones(1)
     for name, (_, second) in steps.items():
-        cell, signs = 2 * cell + (people[name] == second).to_numpy(), np.outer(signs, [-1, 1]).ravel()
+        cell, signs = 2 * cell + (people[name] == second).to_numpy(), np.outer(signs, [-1, 1]).ravel().astype(float)
     groupings = [name for name in factors if name in people]
     others = people.drop(columns=list(steps))
     if further := [name for name in groupings if name not in steps]:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -54,7 +55,11 @@ def _by_level(axes: Axes, panel: ByLevel, letters_across: int) -> None:
         # One line with gaps in it draws any number of people at the cost of one.
         gapped = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
         spread = np.linspace(-0.08, 0.08, len(values))[:, None] / count
-        style = {"color": colour if count > 1 else GREY, "alpha": 0.35, "rasterized": values.size > 2000}
+        style: dict[str, Any] = {
+            "color": colour if count > 1 else GREY,
+            "alpha": 0.35,
+            "rasterized": values.size > 2000,
+        }
         axes.plot((np.r_[x, 0] + spread).ravel(), gapped.ravel(), ".-", linewidth=0.4, markeredgewidth=0, **style)
         means = [mean_interval(column[np.isfinite(column)]) for column in values.T]
         with_intervals(axes, x, means, colour, label=name, markeredgecolor="black", markeredgewidth=0.5)

@@ -112,5 +112,5 @@ def test_holm_and_the_correlation_match_statsmodels_and_scipy(rng):
     expected = theirs.statistic, *theirs.confidence_interval(), theirs.pvalue
     assert (*astuple(ours.value), ours.test.p_value) == pytest.approx(expected, abs=1e-4)
     group = np.arange(20) % 2
-    partial = smf.ols("y ~ x + group", {"x": x + 9 * group, "y": y + 9 * group, "group": group}).fit()
+    partial = smf.ols("y ~ x + group", pd.DataFrame({"x": x + 9 * group, "y": y + 9 * group, "group": group})).fit()
     assert correlation_test(x + 9 * group, y + 9 * group, group).test.p_value == pytest.approx(partial.pvalues.x)
