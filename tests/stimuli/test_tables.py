@@ -80,11 +80,82 @@ def test_what_cannot_be_read_for_certain_is_refused_with_its_line(tmp_path, cont
         read_arrays(tmp_path / "d.csv")
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_text_that_is_not_utf_8_is_refused(tmp_path, encoding):
-    (tmp_path / "d.csv").write_bytes(CLEAN.replace("a2", "é").encode(encoding))
-    with pytest.raises(InputError, match="Save the file as UTF-8"):
-        read_table(tmp_path / "d.csv")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("name", ["é", "Zoë’s ±5°", "ÄÖÜß€"])
+@pytest.mark.parametrize("rows_before", [0, 900])
+def test_excels_encodings_give_the_same_text(tmp_path, encoding, name, rows_before):
+    (tmp_path / "d.csv").write_bytes((CLEAN + "b,1,2\n" * rows_before + f"{name},0,0\n").encode(encoding))
+    assert list(dots_in(tmp_path / "d.csv"))[-1] == name
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["Total,5.625,5.75", "Mean:,1.9,1.9\nSD,2,3.7", "a2 Total,4,5", "Yhteensä,5.625,5.75", ",5.625,5.75", "SUM,,5.75"],
+)
+def test_a_row_that_sums_up_is_named_and_passed_over(tmp_path, caplog, rows):
+    (tmp_path / "d.csv").write_text(CLEAN + rows, encoding="utf-8")
+    assert list(dots_in(tmp_path / "d.csv")) == ["a1", "a2"] and "d.csv, line 5 sums up" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who,judged,n\nAl,mean,1\nAl,sum,2\nAl,mean,3\nAl,sum,4\n",
+        "who,age\nAl,20\nBo,21\nMax,22\nSD,23\n",
+        "who,n,note\nAl,1,\nAl,2,lost the total\nAl,3,\nAl,4,\n",
+        "who,n,said\nAl,1,1\nAl,2,2\nAl,3,3\nAl,6,6\n",
+    ],
+)
+def test_data_that_only_look_like_a_summary_are_kept(tmp_path, text):
+    (tmp_path / "d.csv").write_text(text)
+    assert len(read_table(tmp_path / "d.csv", ["who"])) == 4
+
+
+def test_each_of_several_joined_files_is_read_by_its_own_header(tmp_path):
+    later = "Pilot 4\n\ufeffY_deg,size_deg,array,x_deg\n7,1,a3,6\n"
+    (tmp_path / "d.csv").write_text("Pilot 3\n" + CLEAN + later, encoding="utf-8")
+    assert dots_in(tmp_path / "d.csv") == {"a1": [[1.5, -2.25], [0.125, 3]], "a2": [[4, 5]], "a3": [[6, 7]]}
+    (tmp_path / "d.csv").write_text(CLEAN + "y_deg,array,x_deg\n7,a3,6\n")
+    assert dots_in(tmp_path / "d.csv")["a3"] == [[6, 7]]
+
+
+@pytest.mark.parametrize("text", ["[%s, %s]", "%s\n%s\n", '{"trials": [%s, %s]}', "[%s]\n[%s]"])
+def test_json_records_are_rows(tmp_path, text):
+    (tmp_path / "d.json").write_text(text % ('{"x_deg": 1, "y_deg": 2}', '{"y_deg": 4, "x_deg": "3"}'))
+    assert dots_in(tmp_path / "d.json") == {"d": [[1, 2], [3, 4]]}
+
+
+def test_a_workbook_that_is_cut_off_or_garbled_anywhere_is_read_or_refused(tmp_path):
+    book = Workbook()
+    for row in [["x_deg", "y_deg"], *([n / 10, 1] for n in range(300))]:
+        book.active.append(row)
+    book.save(tmp_path / "d.xlsx")
+    whole, refused = (tmp_path / "d.xlsx").read_bytes(), 0
+    for at in range(0, len(whole), len(whole) // 12):
+        for content in (whole[:at], whole[:at] + b"x" * 40 + whole[at + 40 :]):
+            (tmp_path / "d.xlsx").write_bytes(content)
+            try:
+                assert len(read_table(tmp_path / "d.xlsx")) == 300
+            except InputError:
+                refused += 1
+    assert refused > 12
+
+
+def test_a_long_cell_is_read_and_the_limit_of_the_process_stays_as_it_was(tmp_path):
+    before = csv.field_size_limit()
+    (tmp_path / "d.csv").write_text(f'a,b\n1,"{"x" * (before + 1)}"\n')
+    assert len(read_table(tmp_path / "d.csv").text("b")[0]) == before + 1 and csv.field_size_limit() == before
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        *[(*pair, True) for pair in (("007", "7"), ("P_01", "p1"), ("3.0", "3"), ("0,50", ".5"), ("é", "e\u0301"))],
+        *[(*pair, False) for pair in (("1-11", "11-1"), ("x0.5", "x0.05"), ("A+", "A-"), ("-1", "1"), ("p10", "p1"))],
+    ],
+)
+def test_spellings_of_one_value_share_a_key(one, other, same):
+    assert (tables.spelling_key(one) == tables.spelling_key(other)) == same
 
 
 def test_files_past_the_limits_are_refused(tmp_path):

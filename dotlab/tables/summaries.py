@@ -1,0 +1,69 @@
+"""Telling the rows that someone added in a spreadsheet, such as Total or Mean, from the data."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from dotlab.tables.table import MISSING, NUMBER, Table
+
+_WORDS = ("total", "totaal", "sum", "somme", "gesamt", "mean", "average", "avg", "median", "mittelwert", "moyenne")
+_LABEL = re.compile(rf"(.* )?({'|'.join(_WORDS)})(s|e|me|a)?:?|subtotal:?", re.IGNORECASE)
+# These are also people's names and initials, so they count only below a row that is surely a summary.
+_FURTHER = re.compile(r"(sd|std|stdev|sem?|min(imum)?|max(imum)?|count|n):?", re.IGNORECASE)
+_ROWS_TO_SUM = 3
+
+
+def summary_rows(table: Table) -> set[int]:
+    columns, found = list(table.cells.values()), set[int]()
+    if len(table) < 2:
+        return found
+    for column in columns:
+        text = "\n".join(column).lower()
+        if text.islower() and any(word in text for word in _WORDS):
+            found |= _labelled(column, columns)
+    if not found and _sums_the_rest(columns):
+        found.add(len(table) - 1)
+    return found
+
+
+def _labelled(column: Sequence[str], columns: list[Sequence[str]]) -> set[int]:
+    """A level that is called `mean` differs from a label: it recurs among other words, in rows that are whole."""
+    labels = {cell for cell in set(column) if _LABEL.fullmatch(cell)}
+    labels -= {cell for cell, following in pairwise(column) if cell == following}
+    rows = {row for row, cell in enumerate(column) if cell in labels}
+    for row in range(min(rows, default=len(column)), len(column) - 1):
+        if row in rows and _FURTHER.fullmatch(column[row + 1]):
+            rows.add(row + 1)
+    if not rows or len(rows) == len(column):
+        return set()
+    data = [row for row in range(len(column)) if row not in rows]
+    filled = [other for other in columns if all(other[row] for row in data)]
+    if any(other is column for other in filled) and (
+        len({column[row] for row in rows}) == len(rows) or all(_is_number(column[row]) for row in data)
+    ):
+        return rows
+    first = {row: next(other for other in columns if other[row]) for row in rows}
+    return {row for row in rows if first[row] is column and not all(other[row] for other in filled)}
+
+
+def _sums_the_rest(columns: list[Sequence[str]]) -> bool:
+    """Whatever its label or language: the last row holds sums, and elsewhere nothing that an earlier row has."""
+    if len(columns[0]) <= _ROWS_TO_SUM:
+        return False
+    words = [column for column in columns if not _is_number(column[-1]) and (column[-1] or column[-2])]
+    if not words or any(column[-1] and column[-1] in column[:-1] for column in words):
+        return False
+    numeric, summed = [column for column in columns if _is_number(column[-1])], 0
+    for column in numeric:
+        cells = [cell for cell in column if cell.casefold() not in MISSING]
+        if not all(map(_is_number, cells)):
+            return False
+        *values, last = (float(cell.replace(",", ".")) for cell in cells)
+        if abs(sum(values) - last) > 1e-6 * max(abs(last), 1):
+            return False
+        summed += len(values) >= _ROWS_TO_SUM and last != 0
+    return summed >= 2
+
+
+def _is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell.replace(",", ".")))
