@@ -1,12 +1,13 @@
 """Luminance and pixel values: from a lab's photometer readings, or from sRGB where there are none."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from PIL import ImageColor
-from pydantic import Field, PlainValidator, SerializeAsAny, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, SerializeAsAny, model_validator
 
 from dotlab.errors import InputError
 from dotlab.models.arrays import Floats
@@ -33,6 +34,26 @@ def _colour(value: Any) -> Any:
 
 
 Colour = Annotated[SerializeAsAny[Rgb | Luminance], PlainValidator(_colour)]
+
+
+def color_name(text: str) -> str:
+    """One spelling for `Dark Red` and `darkred`."""
+    return "".join(text.casefold().split())
+
+
+def named_rgb(name: str) -> Rgb:
+    if name not in ImageColor.colormap and not re.fullmatch("#[0-9a-f]{6}", name):
+        raise ValueError(f'{name!r} is no colour. Use a name such as red, or "#rrggbb"')
+    red, green, blue = ImageColor.getrgb(name)[:3]
+    return red, green, blue
+
+
+def _known_color(name: str) -> str:
+    named_rgb(name := color_name(name))
+    return name
+
+
+ColorName = Annotated[str, AfterValidator(_known_color)]
 
 
 class Readings(Settings):

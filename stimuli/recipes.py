@@ -74,6 +74,11 @@ class DotsRecipe(Settings):
     control: Control
 
     @property
+    def looks(self) -> str:
+        """Its section of the appearance."""
+        return "dots"
+
+    @property
     def finest_deg(self) -> float:
         return self.dot_deg[0]
 
@@ -99,6 +104,10 @@ class ProportionRecipe(Settings):
     equal_area: bool
     line_arcmin: Range[Positive]
     tilt_deg: Annotated[Positive, Field(lt=90)]
+
+    @property
+    def looks(self) -> str:
+        return "proportion"
 
     @property
     def finest_deg(self) -> float:

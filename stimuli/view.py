@@ -1,22 +1,37 @@
 """How a screen shows stimuli: the one conversion between degrees and pixels, and the colours."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from dotlab.errors import InputError
 from dotlab.settings import Code, Positive, Settings
-from dotlab.stimuli.light import Colour, Light, Luminance, Rgb
+from dotlab.stimuli.light import Colour, Light, Luminance, Rgb, named_rgb
 from dotlab.stimuli.recipes import Area
+
+Offset = tuple[float, float]
+_KINDS = ("dot", "ring", "line", "disc_a", "disc_b", "line_a", "line_b")
+
+
+def _kind_or_color(name: str) -> str:
+    try:
+        if name not in _KINDS:
+            named_rgb(name)
+    except ValueError:
+        raise ValueError(f"should be one of {', '.join(_KINDS)}, or the name of a colour that dots have") from None
+    return name
 
 
 class Appearance(Settings):
+    """`elements` may also say what a colour that dots have by name, such as red, is on this monitor."""
+
     distance_cm: Annotated[Positive, Field(ge=10)]
     surround: Colour
     field: Colour
-    elements: dict[Code[Literal["dot", "ring", "disc_a", "disc_b", "line_a", "line_b"]], Colour]
+    elements: dict[Annotated[Code[str], AfterValidator(_kind_or_color)], Colour]
     text: Colour
     feedback: Colour
 
@@ -54,4 +69,22 @@ class View:
     @property
     def fill(self) -> float:
         """The share of the screen's width or height that the field takes; over 1, it does not fit."""
-        return max(field / screen for field, screen in zip(self.field_px, self.size_px, strict=True))
+        return self.fill_at([(0.0, 0.0)])
+
+    def fill_at(self, offsets_deg: Iterable[Offset]) -> float:
+        """The same for a field at each of these offsets from fixation."""
+        return max(
+            (field + 2 * abs(shift)) / screen
+            for offset in offsets_deg
+            for field, shift, screen in zip(self.field_px, self.offset_px(offset), self.size_px, strict=True)
+        )
+
+    def offset_px(self, offset_deg: Offset) -> tuple[int, int]:
+        """Whole pixels, so that a field holds the same pixels wherever it is shown."""
+        return round(offset_deg[0] * self.px_per_deg), round(offset_deg[1] * self.px_per_deg)
+
+    def rgb(self, paint: str) -> Rgb:
+        """Of a kind of element or a named colour. Lines are like dots unless the appearance says otherwise."""
+        if paint in self.colours:
+            return self.colours[paint]
+        return self.colours["dot"] if paint == "line" else named_rgb(paint)
