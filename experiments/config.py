@@ -8,6 +8,8 @@ from pydantic import model_validator
 
 from dotlab.errors import InputError, suggestion
 from dotlab.experiments.analysis_settings import AnalysisSettings
+from dotlab.experiments.changes import changed, flattened
+from dotlab.experiments.tasks.scene import Placed
 from dotlab.experiments.rig.monitor import Monitor
 from dotlab.experiments.session.settings import SessionSettings
 from dotlab.experiments.tasks import AnyTask
@@ -20,7 +22,7 @@ from dotlab.stimuli.sets import Blueprint, StimulusSet, obtain
 from dotlab.stimuli.view import Appearance, View, px_per_deg
 
 SHIPPED = Path(__file__).parent.parent / "config.yaml"
-_MAX_DEPTH = 8
+_MAX_DEPTH = 12
 
 
 class Appearances(Settings):
@@ -43,7 +45,12 @@ class Config(Settings):
             plain_name(name, "the name")
         for name, task in self.tasks.items():
             try:
-                task.check_sets(self.stimuli)
+                for variant in task.variants():
+                    if variant.conditions() != task.conditions():
+                        raise ValueError("a level cannot change which sessions the task has, only what they show")
+                    variant.check_sets(self.stimuli)
+                    for condition in task.conditions() if variant.appearance else ():
+                        self.looks(variant.set_name(condition), variant.appearance)
             except ValueError as error:
                 raise ValueError(f"tasks.{name}: {error}") from None
         return self
@@ -74,12 +81,14 @@ class Config(Settings):
         """The study's stored copy, which is made first if it is missing."""
         return obtain(self.blueprint(name), self.data("stimuli") / name)
 
-    def looks(self, set_name: str) -> Appearance:
-        return getattr(self.appearance, self.stimuli[set_name].kind)
+    def looks(self, set_name: str, changes: dict[str, Any] | None = None) -> Appearance:
+        """`changes` is a task's own `appearance`."""
+        looks: Appearance = getattr(self.appearance, self.stimuli[set_name].kind)
+        return validated(Appearance, changed(looks.model_dump(), changes), "appearance") if changes else looks
 
-    def view(self, set_name: str) -> View:
+    def view(self, set_name: str, changes: dict[str, Any] | None = None) -> View:
         """How the configured monitor shows this set."""
-        recipe, looks, monitor = self.stimuli[set_name], self.looks(set_name), self.monitor
+        recipe, looks, monitor = self.stimuli[set_name], self.looks(set_name, changes), self.monitor
         try:
             colours = looks.colours(monitor.light)
         except InputError as error:
@@ -87,14 +96,31 @@ class Config(Settings):
         scale = px_per_deg(monitor.resolution_px[0], monitor.width_cm, looks.distance_cm)
         return View(monitor.resolution_px, scale, recipe.field, monitor.light, colours)
 
-    def require_fit(self, set_name: str) -> None:
-        if (view := self.view(set_name)).fill > 1:
+    def fields(self, task: str) -> list[tuple[str, Placed]]:
+        """Every field that the task can show, at any level, with the name of its set. No set is made for this."""
+        return [
+            (name, Placed(None, self.view(name, variant.appearance), (x + right, y + up)))
+            for variant in self.task(task).variants()
+            for name in dict.fromkeys(map(variant.set_name, variant.conditions()))
+            for x, y in variant.places_deg()
+            for right, up in [variant.offset_deg]
+        ]
+
+    def exposures_ms(self, task: str) -> list[float]:
+        """Every duration that must be exact, at any level."""
+        return sorted({ms for one in self.task(task).variants() for ms in (*one.exposures_ms(), one.mask_ms) if ms})
+
+    def require_fit(self, set_name: str, placed: Placed | None = None) -> None:
+        placed = placed or Placed(None, self.view(set_name))
+        if placed.fill > 1:
+            view, monitor = placed.view, self.monitor
             width, height = (side / view.px_per_deg for side in view.size_px)
+            distance_cm = view.px_per_deg / px_per_deg(monitor.resolution_px[0], monitor.width_cm, 1)
+            moved = ", moved by {:g}° and {:g}°,".format(*placed.offset_deg) if any(placed.offset_deg) else ""
             raise InputError(
-                f"The field of {view.field.width_deg:g}° × {view.field.height_deg:g}° does not fit the screen of "
-                f"{width:.1f}° × {height:.1f}°. Seat the participant nearer, and set "
-                f"appearance.{self.stimuli[set_name].kind}.distance_cm to "
-                f"{int(self.looks(set_name).distance_cm / view.fill)} or less."
+                f"The field of {view.field.width_deg:g}° × {view.field.height_deg:g}°{moved} does not fit the screen "
+                f"of {width:.1f}° × {height:.1f}°. Seat the participant nearer, and set "
+                f"appearance.{self.stimuli[set_name].kind}.distance_cm to {int(distance_cm / placed.fill)} or less."
             )
 
 
@@ -171,11 +197,3 @@ def _inherited(entries: dict[Any, Any], name: str, source: Path, heirs: tuple[st
     if not isinstance(parent, str) or parent not in entries or parent in (*heirs, name):
         raise InputError(f"{source}: {name} cannot be like {parent}. Name another entry of the same section.")
     return _merged(_inherited(entries, parent, source, (*heirs, name)), entry, source, 1)
-
-
-def flattened(values: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested settings under dotted names."""
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat

@@ -13,7 +13,8 @@ def _named(config: Config, name: str | None) -> list[str]:
     if name is not None and (name in config.stimuli or name not in config.tasks):
         return [name]
     tasks = [config.tasks[name]] if name else config.tasks.values()
-    return list(dict.fromkeys(task.set_name(condition) for task in tasks for condition in task.conditions()))
+    variants = [variant for task in tasks for variant in task.variants()]
+    return list(dict.fromkeys(one.set_name(condition) for one in variants for condition in one.conditions()))
 
 
 def make_sets(

@@ -45,7 +45,7 @@ def session(
     out = out or loaded.data("sessions")
     source = "simulated" if robot else "pilot" if pilot else "real"
     request = Request(task, participant, source, condition(attribute, total), resume, new, trials, seed)  # type: ignore[arg-type]
-    done = run_live(loaded, settled(request, loaded.task(task).conditions(), out, ask), out, windowed=pilot)
+    done = run_live(loaded, settled(loaded, request, out, ask), out, windowed=pilot)
     from dotlab.experiments.session.summary import summarise
 
     print(summarise(done))

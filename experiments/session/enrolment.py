@@ -7,6 +7,8 @@ from math import inf
 from pathlib import Path
 
 from dotlab.errors import InputError
+from dotlab.experiments.config import Config
+from dotlab.experiments.session.counterbalance import condition_order, swaps_keys
 from dotlab.experiments.session.records import SessionRecord, Source, read_record
 from dotlab.experiments.tasks.task import Condition
 from dotlab.files import plain_name
@@ -24,6 +26,8 @@ class Request:
     again: bool = False
     trial_limit: int | None = None
     seed: int | None = None
+    visit: str = ""
+    experimenter: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Place:
     counterbalance: int
     swap_keys: bool
     record: SessionRecord | None = None
+    visit: str = ""
+    follows: str | None = None
 
 
 class AlreadyEnrolled(InputError):
@@ -42,20 +48,6 @@ class AlreadyEnrolled(InputError):
         resume = "--resume to continue it, or " if resumable else ""
         super().__init__(f"{situation} Add {resume}--new to start a further session.")
         self.situation, self.choices = situation, ["resume", "new"] if resumable else ["new"]
-
-
-def condition_order(conditions: list[Condition], counterbalance: int) -> list[Condition]:
-    """A row of a Williams square: over participants, each condition takes each place and follows each other."""
-    n = len(conditions)
-    row = [(counterbalance + (step + 1) // 2 * (1 if step % 2 else -1)) % n for step in range(n)]
-    # With an odd number of conditions, the mirrored rows complete the balance.
-    return [conditions[index] for index in (row[::-1] if n % 2 and counterbalance // n % 2 else row)]
-
-
-def swaps_keys(conditions: list[Condition], counterbalance: int) -> bool:
-    """Every second participant, shifted in each pass through the square so that keys and orders are crossed."""
-    n = len(conditions)
-    return bool((counterbalance + (0 if n % 2 else counterbalance // n)) % 2)
 
 
 def stored_sessions(out: Path, task: str, source: Source) -> dict[Path, SessionRecord]:
@@ -71,7 +63,8 @@ def stored_sessions(out: Path, task: str, source: Source) -> dict[Path, SessionR
     return found
 
 
-def find_place(request: Request, conditions: list[Condition], out: Path) -> Place:
+def find_place(config: Config, request: Request, out: Path) -> Place:
+    conditions = config.task(request.task).conditions()
     name = plain_name(request.participant, "The participant ID")
     if request.resume and request.again:
         raise InputError("Choose one of --resume and --new.")
@@ -116,11 +109,11 @@ def find_place(request: Request, conditions: list[Condition], out: Path) -> Plac
 
 
 def settled(
-    request: Request, conditions: list[Condition], out: Path, ask: Callable[[AlreadyEnrolled], str | None]
+    config: Config, request: Request, out: Path, ask: Callable[[AlreadyEnrolled], str | None]
 ) -> Request:
     """The request, after `ask` has chosen what to do if its ID is in use."""
     try:
-        find_place(request, conditions, out)
+        find_place(config, request, out)
     except AlreadyEnrolled as reuse:
         if (choice := ask(reuse)) not in reuse.choices:
             raise

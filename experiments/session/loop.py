@@ -6,7 +6,7 @@ from contextlib import suppress
 from dotlab.experiments.session.schedule import Outcome, Schedule
 from dotlab.experiments.session.settings import fill
 from dotlab.experiments.session.stage import Attempt, Stage, Stopped
-from dotlab.experiments.tasks.task import Trial
+from dotlab.experiments.tasks.trial import Trial
 
 _CLOSING_S = 5.0
 
@@ -20,28 +20,36 @@ def run_trials(
     def announce(*paragraphs: str) -> None:
         stage.message("\n\n".join(text.strip() for text in (*paragraphs, texts.proceed) if text))
 
-    if schedule.queue:
-        announce(stage.task.instructions, texts.practice if schedule.queue[0].practice else "")
     failures, rested_at = 0, schedule.done
-    while schedule.queue:
-        trial = schedule.queue[0]
+    if trial := schedule.next:
+        stage.dress(trial)
+        announce(trial.instructions, texts.practice if trial.practice else "")
+    while trial:
         attempt = stage.run_trial(trial)
         save(trial, attempt)
-        schedule.record(attempt.outcome)
-        if stage.task.feedback_ms and attempt.answer is not None:
-            stage.give_feedback(trial)
-        if not schedule.queue:
+        schedule.record(attempt.outcome, attempt.answer)
+        if attempt.answer is not None:
+            stage.give_feedback(trial, attempt.answer)
+        last, trial = trial, schedule.next
+        if not trial:
             break
         stage.confirm_escape()
         failures = failures + 1 if attempt.outcome in (Outcome.MISTIMED, Outcome.UNANSWERED) else 0
         if failures >= pause_after:
             stage.message(texts.mistimed if attempt.outcome == Outcome.MISTIMED else texts.unanswered, key="return")
             failures = 0
-        if trial.practice and not schedule.queue[0].practice:
-            announce(texts.main)
-        elif schedule.done % break_every == 0 and schedule.done > rested_at:
+        new_block, news = trial.block != last.block, []
+        due = new_block or schedule.done % break_every == 0
+        if due and schedule.done > rested_at:
             rested_at = schedule.done
-            announce(fill(texts.rest, done=schedule.done, total=schedule.total))
+            news.append(fill(texts.rest, done=schedule.done, total=schedule.total))
+        if new_block or trial.instructions != last.instructions:
+            news.append(trial.instructions)
+        if trial.practice != last.practice:
+            news.append(texts.practice if trial.practice else texts.main)
+        if news:
+            stage.dress(trial)
+            announce(*news)
 
 
 def say_goodbye(stage: Stage) -> None:

@@ -10,7 +10,8 @@ from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.rig.display import SimulatedDisplay
 from dotlab.experiments.rig.timing import Refresh
-from dotlab.experiments.session.enrolment import Place, Request, free_folder, matching, stored_sessions, swaps_keys
+from dotlab.experiments.session.enrolment import Place, Request, free_folder, matching, stored_sessions
+from dotlab.experiments.session.counterbalance import swaps_keys
 from dotlab.experiments.session.running import plan_session
 from dotlab.experiments.tasks.task import Condition
 from dotlab.stimuli.sets import StimulusSet
@@ -37,23 +38,23 @@ def simulate(
     jobs = []
     sets: dict[str, StimulusSet] = {}
     for own in matching(task, settings.conditions(), condition or {}):
-        name, index = settings.set_name(own), settings.conditions().index(own)
-        sets[name] = sets.get(name) or config.stimulus_set(name)
+        index = settings.conditions().index(own)
+        for name in {variant.set_name(own) for variant in settings.variants()} - sets.keys():
+            sets[name] = config.stimulus_set(name)
         for number in numbers:
             own_seed = int(np.random.default_rng([seed, number, index, *task.encode()]).integers(2**48))
             request = Request(task, f"sim{number:02d}", "simulated", own, trial_limit=trial_limit, seed=own_seed)
             place = Place(
                 free_folder(out, request, own), own, number - 1, swaps_keys(settings.conditions(), number - 1)
             )
-            jobs.append((config, request, place, sets[name]))
+            jobs.append((config, request, place, sets))
     return run_all(_simulate, jobs, f"Simulating {task}", alone=True)
 
 
-def _simulate(config: Config, request: Request, place: Place, stimuli: StimulusSet) -> Path:
-    session, monitor = plan_session(config, request, place, stimuli), config.monitor
+def _simulate(config: Config, request: Request, place: Place, sets: dict[str, StimulusSet]) -> Path:
+    session, monitor = plan_session(config, request, place, sets.__getitem__), config.monitor
     display = SimulatedDisplay(monitor.resolution_px, monitor.refresh_hz)
-    view = config.view(session.record.stimulus_set)
     with ExitStack() as held:
         session.claim(held)
-        session.run(session.stage(display, view, Refresh(monitor.refresh_hz, True), None), durable=False)
+        session.run(session.stage(display, Refresh(monitor.refresh_hz, True), None), durable=False)
     return place.folder

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from dotlab.experiments.session.enrolment import condition_label
+from dotlab.experiments.session.rows import planned_cells
 from dotlab.experiments.session.running import Session
 from dotlab.models.statistics.regression import correlation, correlation_p_value
 from dotlab.tables import read_table
@@ -16,12 +17,14 @@ def summarise(session: Session) -> str:
     record, run = session.record, session.record.runs[-1]
     table = read_table(session.place.folder / "trials.csv", session.columns)
     table = table.where(phase == "main" for phase in table.text("phase"))
-    outcomes = Counter(table.text("outcome"))
+    # Format 1 knew a trial by its array.
+    key = "trial" if record.format > 1 else "array"
+    names, outcomes = table.text(key), Counter(table.text("outcome"))
     lines = [
         f"{record.participant}, {record.task} {condition_label(record.condition)}".strip()
         + f": {record.status}, {record.source} data in {session.place.folder}",
         f"Trials: {outcomes['answered']} of {record.trials_planned} valid. "
-        f"Repeats: {len(table) - len(set(table.text('array')))} ({outcomes['mistimed']} badly timed, "
+        f"Repeats: {len(table) - len(set(names))} ({outcomes['mistimed']} badly timed, "
         f"{outcomes['unanswered']} unanswered, {outcomes['interrupted']} interrupted).",
     ]
     valid = table.where(outcome == "answered" for outcome in table.text("outcome"))
@@ -32,9 +35,13 @@ def summarise(session: Session) -> str:
     ]
     pacing = "with vsync" if run.vsync else "paced by the clock, as there is no vsync"
     lines.append("; ".join([f"Timing: {run.refresh_hz:.1f} Hz {pacing}", *durations]) + ".")
-    signal = {trial.array.name: session.task.signal(trial.array) for trial in session.task.trials}
-    answers = [{"a": 1.0, "b": 0.0}.get(answer, answer) for answer in valid.text("response")]
-    lines.append(_judge([signal[name] for name in valid.text("array")], list(map(float, answers))))
+    trials = {planned_cells(trial, session.design)[key]: trial for trial in session.design.trials}
+    expected, scores = [], []
+    for name, cell in zip(valid.text(key), valid.text("response"), strict=True):
+        if (score := trials[name].expected_score) is not None:
+            expected.append(score)
+            scores.append(trials[name].response.score(trials[name].response.parse(cell)))
+    lines.append(_judge(expected, scores))
     if not record.calibrated:
         lines.append("Luminance: uncalibrated (sRGB assumed).")
     if record.status != "complete":

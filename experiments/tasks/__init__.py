@@ -1,21 +1,27 @@
-"""Each kind of task is a module here whose `SETTINGS` class reads its config section and describes it."""
+"""The kinds of task. Each is a subclass of TaskSettings, which reads its config section and makes its trials."""
 
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Annotated, Any
 
 from pydantic import PlainValidator, SerializeAsAny
 
+from dotlab.experiments.tasks.estimation import Estimation
+from dotlab.experiments.tasks.proportion import Proportion
 from dotlab.experiments.tasks.task import TaskSettings
 from dotlab.settings import folded
 
+_KINDS: dict[str, type[TaskSettings]] = {"estimation": Estimation, "proportion": Proportion}
+
+
+def register_task(kind: str, settings: type[TaskSettings]) -> None:
+    """Let a config that is loaded from now on have tasks of this `kind`."""
+    _KINDS[folded(kind)] = settings
+
 
 def _by_kind(values: Any) -> TaskSettings:
-    kinds = [module.name for module in iter_modules(__path__) if module.name != "task"]
     kind = folded(values.get("kind")) if isinstance(values, dict) else None
-    if kind not in kinds:
-        raise ValueError(f"a task needs a kind ({', '.join(kinds)}), or `like:` and the name of another task")
-    return import_module(f"{__name__}.{kind}").SETTINGS.model_validate(values)
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise ValueError(f"a task needs a kind ({', '.join(_KINDS)}), or `like:` and the name of another task")
+    return _KINDS[kind].model_validate(values)
 
 
 AnyTask = Annotated[SerializeAsAny[TaskSettings], PlainValidator(_by_kind)]

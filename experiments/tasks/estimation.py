@@ -10,8 +10,10 @@ from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, mod
 from dotlab.errors import InputError
 from dotlab.experiments.observers.groups import GroupsObserver
 from dotlab.experiments.observers.number import NumberObserver
-from dotlab.experiments.responses import NumberLine
-from dotlab.experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
+from dotlab.experiments.responses.number_line import NumberLine
+from dotlab.experiments.responses.typed import HIGHEST, TypedNumber
+from dotlab.experiments.tasks.trial import MASK, STIMULUS, Screen, Trial
+from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
 from dotlab.settings import Code, NonNegative, Positive, Range, Whole, in_milliseconds
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.recipes import Recipe
@@ -24,6 +26,7 @@ class Estimation(TaskSettings):
     durations_ms: Annotated[list[Positive], Field(min_length=1)]
     mask_ms: NonNegative
     feedback_ms: Annotated[NonNegative, in_milliseconds]
+    response: Code[Literal["line", "typed"]] = "line"
     line: Range[Annotated[Whole, Field(le=2000)]]
     instructions: str
     question: str
@@ -44,7 +47,13 @@ class Estimation(TaskSettings):
 
     @property
     def paradigm(self) -> str:
-        return "number-feedback" if self.asks == "number" and self.feedback_ms else self.asks
+        always_feedback = all(cell.main.feedback_ms for cell in self.cells())
+        return "number-feedback" if self.asks == "number" and always_feedback else self.asks
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        """The least and the greatest answer that can be given."""
+        return self.line if self.response == "line" else (1, HIGHEST)
 
     def set_name(self, condition: Condition) -> str:
         return self.stimuli
@@ -53,36 +62,36 @@ class Estimation(TaskSettings):
         recipe_of_kind(recipes, self.stimuli, "dots")
 
     def exposures_ms(self) -> list[float]:
-        return sorted({*self.durations_ms, self.mask_ms} - {0})
+        return self.durations_ms
 
-    def describe(self, stimuli: StimulusSet, condition: Condition, swap_keys: bool, rng: np.random.Generator) -> Task:
+    def trials(self, setup: Setup) -> list[Trial]:
+        stimuli = setup.stimuli
         for array in stimuli.main + stimuli.practice:
-            if self.asks == "number" and not self.line[0] <= len(array) <= self.line[1]:
+            if self.asks == "number" and not self.limits[0] <= len(array) <= self.limits[1]:
                 raise InputError(f"Array {array.name} has {len(array)} dots, which is off the task's line. Widen it.")
-        return Task(
-            self._trials(stimuli.practice, stimuli.masks, True, rng)
-            + self._trials(stimuli.main, stimuli.masks, False, rng),
-            self.instructions,
-            NumberLine(*self.line, self.question),
-            columns=lambda array: {"n_dots": len(array)},
-            signal=len,
-            observer=partial(self._answer, stimuli),
-            feedback_ms=self.feedback_ms,
-        )
+        return self._dealt(stimuli.practice, True, setup) + self._dealt(stimuli.main, False, setup)
 
-    def _trials(self, arrays: list[Array], masks: list[Array], practice: bool, rng: np.random.Generator) -> list[Trial]:
+    def _dealt(self, arrays: list[Array], practice: bool, setup: Setup) -> list[Trial]:
         """Durations are dealt in rounds along the arrays sorted by number, so the two cannot go together."""
+        rng, masks = setup.rng, setup.stimuli.masks
+        response = NumberLine(*self.line, self.question) if self.response == "line" else TypedNumber(self.question)
         by_number = sorted(arrays, key=lambda array: (len(array), rng.random()))
         durations = [ms for _ in arrays[:: len(self.durations_ms)] for ms in rng.permutation(self.durations_ms)]
-        dealt = rng.permutation(len(arrays)) % len(masks)
-        trials = [
-            Trial(array, float(ms), practice, masks[mask] if self.mask_ms else None, self.mask_ms)
-            for array, ms, mask in zip(by_number, durations, dealt, strict=False)
-        ]
+        trials = []
+        for array, ms, mask in zip(by_number, durations, rng.permutation(len(arrays)) % len(masks), strict=False):
+            screens = [Screen.of(STIMULUS, array, setup.view, float(ms))]
+            if self.mask_ms:
+                screens.append(Screen.of(MASK, masks[mask], setup.view, self.mask_ms))
+            trials.append(
+                Trial(
+                    tuple(screens),
+                    response,
+                    self.instructions,
+                    columns={"array": array, "n_dots": len(array)},
+                    observer=partial(self.observer.answer, array, setup.stimuli, self.limits),
+                    practice=practice,
+                    truth=len(array) if self.asks == "number" else None,
+                    signal=len(array),
+                )
+            )
         return [trials[index] for index in rng.permutation(len(trials))]
-
-    def _answer(self, stimuli: StimulusSet, array: Array, rng: np.random.Generator) -> float:
-        return self.observer.answer(array, stimuli, self.line, rng)
-
-
-SETTINGS = Estimation

@@ -1,23 +1,23 @@
 """Raidvee et al.: two kinds of element for 200 ms, and a key for the kind that there was more of."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Self, cast
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from dotlab.experiments.observers.proportion import ProportionObserver
-from dotlab.experiments.responses import KEYS, TwoKeys
+from dotlab.experiments.responses.keys import Key, Keys, Verdicts, key_label
+from dotlab.experiments.tasks.trial import STIMULUS, Screen, Trial
 from dotlab.experiments.session.settings import fill, template
-from dotlab.experiments.tasks.task import Condition, Task, TaskSettings, Trial, recipe_of_kind
+from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
 from dotlab.models.arrays import Floats
 from dotlab.settings import Code, DotCount, Positive, in_milliseconds, without_nulls
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.recipes import Attribute, ProportionRecipe, Recipe
 from dotlab.stimuli.sets import StimulusSet
 
-Key = Annotated[str, BeforeValidator(lambda key: str(key).strip().casefold())]
 
 
 def proportion_recipe(recipes: Mapping[str, Recipe], name: str) -> ProportionRecipe:
@@ -31,13 +31,14 @@ class Proportion(TaskSettings):
     duration_ms: Positive
     respond_ms: Annotated[Positive, in_milliseconds]
     keys: tuple[Key, Key]
+    verdicts: Verdicts = Verdicts()
     instructions: dict[Attribute, Annotated[str, template("a_key", "b_key")]]
     observer: ProportionObserver
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
-        if len(set(self.keys) & KEYS) < 2:
-            raise ValueError("keys must be two different letters, digits or arrows (left, right, up, down)")
+        if self.keys[0] == self.keys[1]:
+            raise ValueError("keys must be two different keys")
         if len(set(self.totals)) < len(self.totals):
             raise ValueError("totals holds a number twice")
         for attribute, text in self.instructions.items():
@@ -70,29 +71,38 @@ class Proportion(TaskSettings):
         """The simulated observer's, which are the same throughout a session."""
         return self.observer.betas_at(str(condition["attribute"]), float(np.mean(self.totals_in(condition))))
 
-    def describe(self, stimuli: StimulusSet, condition: Condition, swap_keys: bool, rng: np.random.Generator) -> Task:
-        attribute, totals = str(condition["attribute"]), self.totals_in(condition)
-        trials = []
-        for practice, arrays in ((True, stimuli.practice), (False, stimuli.main)):
-            own = [array for array in arrays if len(array) in totals]
-            trials += [Trial(own[index], self.duration_ms, practice) for index in rng.permutation(len(own))]
-        a_key, b_key = self.keys[::-1] if swap_keys else self.keys
+    def sided_keys(self, condition: Condition) -> tuple[str, str] | None:
+        return self.keys if condition["attribute"] == "orientation" else None
+
+    def trials(self, setup: Setup) -> list[Trial]:
+        attribute, totals = str(setup.condition["attribute"]), self.totals_in(setup.condition)
+        a_key, b_key = self.keys[::-1] if setup.swap_keys else self.keys
+        response = Keys({"a": a_key, "b": b_key}, self.respond_ms / 1000, self.verdicts)
+        instructions = fill(self.instructions[attribute], a_key=key_label(a_key), b_key=key_label(b_key))
 
         @cache
-        def p_a(n_a: int, total: int) -> float:
-            return float(self.observer.chances(attribute, totals, n_a, total - n_a)[0])
+        def p_a(n_a: int, n_b: int) -> float:
+            return float(self.observer.chances(attribute, totals, n_a, n_b)[0])
 
-        def columns(array: Array) -> dict[str, str | int]:
-            return {"attribute": attribute, "n_a": array.n_a, "n_b": len(array) - array.n_a}
+        def answer(n_a: int, n_b: int, rng: np.random.Generator) -> str:
+            return "a" if rng.random() < p_a(n_a, n_b) else "b"
 
-        return Task(
-            trials,
-            fill(self.instructions[attribute], a_key=a_key.upper(), b_key=b_key.upper()),
-            TwoKeys(a_key, b_key, self.respond_ms / 1000),
-            columns,
-            signal=lambda array: array.n_a / len(array),
-            observer=lambda array, rng: "a" if rng.random() < p_a(array.n_a, len(array)) else "b",
-        )
+        def trial(array: Array, practice: bool) -> Trial:
+            n_a = array.n_a
+            n_b = len(array) - n_a
+            return Trial(
+                (Screen.of(STIMULUS, array, setup.view, self.duration_ms),),
+                response,
+                instructions,
+                columns={"array": array, "attribute": attribute, "n_a": n_a, "n_b": n_b},
+                observer=partial(answer, n_a, n_b),
+                practice=practice,
+                truth=None if n_a == n_b else "a" if n_a > n_b else "b",
+                signal=n_a / len(array),
+            )
 
-
-SETTINGS = Proportion
+        trials = []
+        for practice, arrays in ((True, setup.stimuli.practice), (False, setup.stimuli.main)):
+            own = [array for array in arrays if len(array) in totals]
+            trials += [trial(own[index], practice) for index in setup.rng.permutation(len(own))]
+        return trials

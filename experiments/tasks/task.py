@@ -1,49 +1,84 @@
-"""A task as a description, which the one session loop runs."""
+"""What every kind of task has in the config, and what it must be able to say of itself."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from itertools import product
+from math import prod
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError, model_validator
 
 from dotlab.errors import suggestion
-from dotlab.experiments.responses import Answer, Response
-from dotlab.settings import Code, Count, Positive, Settings, in_milliseconds
-from dotlab.stimuli.elements import Array
+from dotlab.experiments.changes import changed
+from dotlab.experiments.tasks.factors import Factors
+from dotlab.experiments.tasks.scene import Offset
+from dotlab.experiments.tasks.trial import Trial
+from dotlab.settings import Code, Count, NonNegative, Number, Positive, Range, Settings, in_milliseconds
 from dotlab.stimuli.recipes import Recipe
 from dotlab.stimuli.sets import StimulusSet
+from dotlab.stimuli.view import View
 
 # What sets one session of a task apart from another, such as {"attribute": "color", "total": 9}.
 Condition = dict[str, str | int]
+MAX_CELLS = 64
+# These shape a whole session, so neither a level nor the practice can change them.
+_OF_THE_SESSION = ("kind", "asks", "factors", "blocked", "each_array", "break_every", "swap_keys", "population")
 
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    array: Array
-    duration_ms: float
-    practice: bool
-    mask: Array | None = None
-    mask_ms: float = 0.0
+Kind = TypeVar("Kind")
+Degrees = Annotated[Number, Field(ge=-90, le=90)]
+Changes = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
 
 
 @dataclass(frozen=True)
-class Task:
-    """`columns` describes an array in trials.csv, and `signal` is what sensible answers rise with."""
+class Setup:
+    """What a kind of task makes its trials from. `rng` is the only source of chance that it may use."""
 
-    trials: list[Trial]
-    instructions: str
-    response: Response
-    columns: Callable[[Array], dict[str, str | int]]
-    signal: Callable[[Array], float]
-    observer: Callable[[Array, np.random.Generator], Answer]
-    feedback_ms: float = 0.0
+    stimuli: StimulusSet
+    view: View
+    condition: Condition
+    swap_keys: bool
+    rng: np.random.Generator
+
+
+@dataclass(frozen=True)
+class Cell(Generic[Kind]):
+    """One level of each factor, with the task's settings at those levels."""
+
+    levels: dict[str, str]
+    main: Kind
+    practice: Kind
 
 
 class TaskSettings(Settings):
     kind: Code[str]
-    ready_ms: Annotated[Positive, in_milliseconds]
+    ready_ms: Annotated[
+        Range[Annotated[Positive, in_milliseconds]], PlainSerializer(lambda ms: ms[0] if ms[0] == ms[1] else list(ms))
+    ]
     break_every: Count
+    mask_ms: NonNegative = 0.0
+    feedback_ms: Annotated[NonNegative, in_milliseconds] = 0.0
+    offset_deg: tuple[Degrees, Degrees] = (0.0, 0.0)
+    swap_keys: bool = True
+    appearance: Changes = {}
+    practice: Changes = {}
+    factors: Factors = {}
+    blocked: Annotated[
+        list[Code[str]],
+        BeforeValidator(lambda value: [value] if isinstance(value, str) else value or []),
+        AfterValidator(lambda names: list(dict.fromkeys(names))),
+    ] = []
+    each_array: Code[Literal["one-level", "every-level"]] = "one-level"
+
+    @model_validator(mode="after")
+    def _factors_fit(self) -> Self:
+        for name in self.blocked:
+            if name not in self.factors:
+                raise ValueError(f"blocked names {name}, which is none of its factors")
+        if prod(map(len, self.factors.values())) > MAX_CELLS:
+            raise ValueError(f"the factors cross to more than the limit of {MAX_CELLS} combinations")
+        return self
 
     @property
     def paradigm(self) -> str:
@@ -63,11 +98,54 @@ class TaskSettings(Settings):
 
     @abstractmethod
     def exposures_ms(self) -> list[float]:
-        """Every duration that must be exact."""
+        """Every duration of its own screens."""
 
     @abstractmethod
-    def describe(self, stimuli: StimulusSet, condition: Condition, swap_keys: bool, rng: np.random.Generator) -> Task:
-        """One session: practice first, then the main trials in a random order."""
+    def trials(self, setup: Setup) -> list[Trial]:
+        """Practice and main trials, each in a random order.
+
+        The design adds what all tasks have: factors, the ready signal, the offset, feedback, and a mask after
+        the last screen unless the trial has one.
+        """
+
+    def places_deg(self) -> list[Offset]:
+        """Where its fields are, before the task's offset."""
+        return [(0.0, 0.0)]
+
+    def sided_keys(self, condition: Condition) -> tuple[str, str] | None:
+        """If the answers are themselves left and right, their keys as configured. Those are never swapped."""
+        return None
+
+    def cells(self) -> list[Cell[Self]]:
+        """Every combination of levels; a task without factors has one. Raises a ValueError for a wrong level."""
+        cells = []
+        for names in product(*self.factors.values()):
+            levels = dict(zip(self.factors, names, strict=True))
+            main = self.model_copy(update={"factors": {}, "blocked": []})
+            bundles = [self.factors[factor][level] for factor, level in levels.items()]
+            main = main.changed(bundles, " with ".join(f"factors.{name}.{level}" for name, level in levels.items()))
+            cells.append(Cell(levels, main, main.changed([main.practice], "practice")))
+        return cells
+
+    def variants(self) -> list[Self]:
+        """The settings of every trial that it can show."""
+        both = [settings for cell in self.cells() for settings in (cell.main, cell.practice)]
+        return list({id(settings): settings for settings in both}.values())
+
+    def changed(self, bundles: list[dict[str, Any]], where: str) -> Self:
+        if not any(bundles):
+            return self
+        values = self.model_dump(exclude_unset=True)
+        for bundle in bundles:
+            if fixed := [name for name in _OF_THE_SESSION if name in bundle]:
+                raise ValueError(f"{where}: {fixed[0]} holds for a whole session, so set it in the task itself")
+            values = changed(values, bundle)
+        try:
+            return self.model_validate(values)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            key = ".".join([where, *(part for part in error["loc"] if isinstance(part, str))])
+            raise ValueError(f"{key}: {error['msg'].removeprefix('Value error, ')}") from None
 
 
 def recipe_of_kind(recipes: Mapping[str, Recipe], name: str, kind: str) -> Recipe:

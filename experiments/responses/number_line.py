@@ -1,68 +1,26 @@
-"""The kinds of response: what each shows, and which presses it takes as an answer."""
+"""A click on a number line."""
 
 import math
-import string
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 from PIL import Image, ImageDraw
 
+from dotlab.experiments.responses.response import Answer, Response
 from dotlab.experiments.rig.display import CLICK, Display, Press
 from dotlab.stimuli.view import View
 
-KEYS = frozenset([*string.ascii_lowercase, *string.digits, "left", "right", "up", "down"])
-Answer = float | str
-
-
-class Response(Protocol):
-    @property
-    def limit_s(self) -> float:
-        """How long the participant has, from the end of the last timed screen."""
-
-    @property
-    def uses_pointer(self) -> bool:
-        """A click counts once the response screen is up; a key counts from the stimulus onset."""
-
-    def load(self, display: Display, view: View) -> list[str]:
-        """Load the response screen, and return its layers."""
-
-    def load_feedback(self, display: Display, view: View, truth: float) -> list[str]: ...
-
-    def read(self, press: Press, view: View) -> Answer | None: ...
-
-    def press_for(self, answer: Answer, time_s: float, view: View) -> Press:
-        """How a simulated observer gives this answer."""
-
 
 @dataclass(frozen=True)
-class TwoKeys:
-    a_key: str
-    b_key: str
-    limit_s: float
-    uses_pointer: bool = False
-
-    def load(self, display: Display, view: View) -> list[str]:
-        return ["field"]
-
-    def load_feedback(self, display: Display, view: View, truth: float) -> list[str]:
-        return ["field"]
-
-    def read(self, press: Press, view: View) -> Answer | None:
-        return {self.a_key: "a", self.b_key: "b"}.get(press.name)
-
-    def press_for(self, answer: Answer, time_s: float, view: View) -> Press:
-        return Press(self.a_key if answer == "a" else self.b_key, time_s)
-
-
-@dataclass(frozen=True)
-class NumberLine:
+class NumberLine(Response):
     """A continuous scale across 90% of the screen, a quarter of its height below the centre."""
 
     low: int
     high: int
     question: str
     limit_s: float = math.inf
-    uses_pointer: bool = True
+    uses_pointer: ClassVar[bool] = True
+    echo_ms: ClassVar[float] = 200.0
 
     def x_px(self, value: float, view: View) -> float:
         return 0.9 * view.size_px[0] * ((value - self.low) / (self.high - self.low) - 0.5)
@@ -70,16 +28,16 @@ class NumberLine:
     def y_px(self, view: View) -> int:
         return -(view.size_px[1] // 4)
 
-    def load(self, display: Display, view: View) -> list[str]:
-        display.load_picture("line", lambda: self._draw(view, None), (0, self.y_px(view)))
+    def load(self, display: Display, view: View, draft: str) -> list[str]:
+        display.load_picture("line", lambda: self._draw(view, None, None), (0, self.y_px(view)))
         display.load_text("question", self.question, view.colours["text"])
         return ["line", "question"]
 
-    def load_feedback(self, display: Display, view: View, truth: float) -> list[str]:
-        display.load_picture("feedback", lambda: self._draw(view, truth), (0, self.y_px(view)))
+    def load_feedback(self, display: Display, view: View, answer: Answer, truth: Answer | None) -> list[str]:
+        display.load_picture("feedback", lambda: self._draw(view, answer, truth), (0, self.y_px(view)))
         return ["feedback", "question"]
 
-    def read(self, press: Press, view: View) -> Answer | None:
+    def read(self, press: Press, view: View, draft: str) -> Answer | None:
         value = self.low + (self.high - self.low) * (press.x_px / (0.9 * view.size_px[0]) + 0.5)
         # The end ticks can be hit from their outer side too.
         on_line = abs(press.x_px) <= self.x_px(self.high, view) + view.size_px[0] / 250
@@ -87,10 +45,10 @@ class NumberLine:
             return round(min(max(value, self.low), self.high), 3)
         return None
 
-    def press_for(self, answer: Answer, time_s: float, view: View) -> Press:
-        return Press(CLICK, time_s, self.x_px(float(answer), view), self.y_px(view))
+    def presses_for(self, answer: Answer, time_s: float, view: View) -> list[Press]:
+        return [Press(CLICK, time_s, self.x_px(float(answer), view), self.y_px(view))]
 
-    def _draw(self, view: View, truth: float | None) -> Image.Image:
+    def _draw(self, view: View, answer: Answer | None, truth: Answer | None) -> Image.Image:
         width, unit = view.size_px[0], max(1, round(view.size_px[1] / 768))
         picture = Image.new("RGB", (width, 100 * unit + view.size_px[1] % 2), view.colours["surround"])
         pen, middle = ImageDraw.Draw(picture), picture.height // 2
@@ -112,5 +70,10 @@ class NumberLine:
             elif span <= 150 or value % (label_step // 5) == 0:
                 bar(value, value, 1, 7, "text")
         if truth is not None:
-            bar(truth, truth, 3, 24, "feedback")
+            bar(float(truth), float(truth), 3, 24, "feedback")
+        if answer is not None:
+            # An arrowhead above the line, so that it and the bar never hide each other.
+            x, tip = width / 2 + self.x_px(float(answer), view), middle - 26 * unit
+            corners = [(x, tip), (x - 9 * unit, tip - 18 * unit), (x + 9 * unit, tip - 18 * unit)]
+            pen.polygon(corners, view.colours["text"])
         return picture
