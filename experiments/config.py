@@ -9,10 +9,10 @@ from pydantic import model_validator
 from dotlab.errors import InputError, suggestion
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.experiments.changes import changed, flattened
-from dotlab.experiments.tasks.scene import Placed
 from dotlab.experiments.rig.monitor import Monitor
 from dotlab.experiments.session.settings import SessionSettings
 from dotlab.experiments.tasks import AnyTask
+from dotlab.experiments.tasks.scene import Placed
 from dotlab.experiments.tasks.task import TaskSettings
 from dotlab.files import plain_name
 from dotlab.settings import Settings, folded, read_yaml, validated

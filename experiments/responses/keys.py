@@ -1,8 +1,6 @@
 """A key for each of two or more answers."""
 
 import math
-import re
-import string
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
@@ -12,27 +10,18 @@ from pydantic import BeforeValidator
 from dotlab.errors import suggestion
 from dotlab.experiments.responses.response import Answer, Response
 from dotlab.experiments.rig.display import Display, Press
+from dotlab.experiments.rig.keys import KEYS, key_name
 from dotlab.settings import Settings
 from dotlab.stimuli.view import View
 
 _MODIFIERS = ("shift", "ctrl", "alt")
 LEFT_KEYS = ("left", *(f"l{name}" for name in _MODIFIERS))
 RIGHT_KEYS = ("right", *(f"r{name}" for name in _MODIFIERS))
-_NAMED = (*LEFT_KEYS, *RIGHT_KEYS, "up", "down", "space", "return", "tab", "pageup", "pagedown", "home", "end")
-_PUNCTUATION = {",": "comma", ".": "period", "/": "slash", ";": "semicolon", "-": "minus", "=": "equal"}
-KEYS = frozenset(
-    [*string.ascii_lowercase, *string.digits, *_NAMED, *_PUNCTUATION.values(), *(f"f{n}" for n in range(1, 13))]
-)
 
 
-def key_name(given: object) -> str:
-    """The name under which a display reports this key. A digit of the keypad is that digit."""
-    name = str(given).strip().casefold()
-    name = re.sub(r"^(num|numpad|keypad|kp)[ _]?(?=\d$|enter$)", "", name).replace("control", "ctrl")
-    name = re.sub(r"^([lr])(?:eft|ight)?[ _]?(?=shift|ctrl|alt)", r"\1", name)
-    name = {"enter": "return", **_PUNCTUATION}.get(name, name)
-    if name not in KEYS:
-        raise ValueError(f"{given} cannot be a response key. {suggestion(name, ['a to z', '0 to 9', *_NAMED])}")
+def _response_key(given: object) -> str:
+    if (name := key_name(str(given))) not in KEYS:
+        raise ValueError(f"this cannot be a response key. {suggestion(name, sorted(KEYS))}")
     return name
 
 
@@ -43,7 +32,7 @@ def key_label(name: str) -> str:
     return "ENTER" if name == "return" else name.upper()
 
 
-Key = Annotated[str, BeforeValidator(key_name)]
+Key = Annotated[str, BeforeValidator(_response_key)]
 
 
 class Verdicts(Settings):

@@ -1,6 +1,7 @@
 """The rig check: vsync, the heaviest displays of each task, and a bar to measure with a ruler."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from dotlab.experiments.rig.requirements import (
     task_problems,
 )
 from dotlab.experiments.rig.timing import measure_refresh
+from dotlab.experiments.session.design import design
 from dotlab.experiments.session.live import OpenDisplay, open_window
 from dotlab.experiments.session.records import timestamp
 from dotlab.experiments.session.stage import Stage
@@ -47,10 +49,10 @@ def run_check(
         refresh = measure_refresh(display, seconds / 30)
         problems = display_problems(monitor, display, refresh)
         refresh_hz = refresh.hz if refresh.vsync else monitor.refresh_hz
-        for task, settings in config.tasks.items():
+        for task in config.tasks:
             verdicts[task] = verdict = TaskVerdict(
                 problems=task_problems(config, task, refresh_hz),
-                exposures=achievable(settings.exposures_ms(), refresh_hz),
+                exposures=achievable(config.exposures_ms(task), refresh_hz),
                 trials=0,
                 mistimed=0,
             )
@@ -98,14 +100,12 @@ def _exercise(
     settings, intervals_ms = config.task(name), []
     by_size = sorted(settings.conditions(), key=lambda condition: str(condition.get("total")).zfill(6))
     conditions = {settings.set_name(condition): condition for condition in by_size}
-    for set_name, condition in conditions.items():
-        stimuli = config.stimulus_set(set_name)
-        task = settings.describe(stimuli, condition, False, np.random.default_rng(0))
-        texts, photodiode = config.session.texts, config.monitor.photodiode
-        stage = Stage(display, config.view(set_name), task, texts, photodiode, refresh_hz, _READY_MS)
+    for condition in conditions.values():
+        trials = design(config, settings, condition).trials
+        stage = Stage(display, trials, config.session.texts, config.monitor.photodiode, refresh_hz)
         end_s = display.now() + seconds / len(conditions)
-        for trial in sorted(task.trials, key=lambda trial: -len(trial.array)):
-            exposures = stage.expose(trial).values()
+        for trial in sorted(trials, key=lambda trial: -sum(map(len, trial.arrays))):
+            exposures = stage.expose(replace(trial, ready_ms=_READY_MS)).values()
             verdict.trials += 1
             verdict.mistimed += any(exposure.frames_dropped for exposure in exposures)
             intervals_ms += [1000 * step for exposure in exposures for step in np.diff(exposure.flips_s)]

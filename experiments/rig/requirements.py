@@ -93,22 +93,22 @@ def display_problems(monitor: Monitor, display: Display, refresh: Refresh) -> li
 
 
 def task_problems(config: Config, task: str, refresh_hz: float) -> list[str]:
-    settings, problems = config.task(task), []
-    for set_name in dict.fromkeys(map(settings.set_name, settings.conditions())):
+    problems = []
+    for set_name, placed in config.fields(task):
         try:
-            config.require_fit(set_name)
+            config.require_fit(set_name, placed)
         except InputError as error:
             problems.append(str(error))
             continue
-        view, patch = config.view(set_name), config.monitor.photodiode
+        view, patch = placed.view, config.monitor.photodiode
         if (finest_px := config.stimuli[set_name].finest_deg * view.px_per_deg) < 1:
             problems.append(
                 f"Elements of {set_name} would be {finest_px:.2f} pixels wide. Enlarge them, or raise distance_cm."
             )
-        margin_px = max(screen - field for screen, field in zip(view.size_px, view.field_px, strict=True)) / 2
+        margin_px = max(screen - field for screen, field in zip(view.size_px, placed.reach_px, strict=True)) / 2
         if patch.corner and patch.size_px > margin_px:
             problems.append(f"The photodiode patch would reach the field. Set its size_px to {margin_px:.0f} or less.")
-    for asked_ms, _, given_ms in achievable(settings.exposures_ms(), refresh_hz):
+    for asked_ms, _, given_ms in achievable(config.exposures_ms(task), refresh_hz):
         if abs(given_ms / asked_ms - 1) > DURATION_TOLERANCE:
             problems.append(
                 f"At {refresh_hz:.0f} Hz, {asked_ms:g} ms would last {given_ms:.1f} ms. Ask for a whole number of "

@@ -65,7 +65,9 @@ def design(
     for cell in cells:
         trials = made_by(cell.main)
         main.append([trial for trial in trials if not trial.practice])
-        practice.append([one for one in (trials if cell.practice is cell.main else made_by(cell.practice)) if one.practice])
+        practice.append(
+            [one for one in (trials if cell.practice is cell.main else made_by(cell.practice)) if one.practice]
+        )
     levels = [cell.levels for cell in cells]
     practice = _dealt(practice, levels, rng)
     if settings.each_array == "one-level":
@@ -75,7 +77,12 @@ def design(
     numbers: Counter[str] = Counter()
     for number, block in enumerate(crossed_order(list(dict.fromkeys(blocks)), slot), start=1):
         for prefix, phase in (("p", practice), ("t", main)):
-            inside = [(own, trial) for own, one, all_ in zip(levels, blocks, phase, strict=True) if one == block for trial in all_]
+            inside = [
+                (own, trial)
+                for own, one, all_ in zip(levels, blocks, phase, strict=True)
+                if one == block
+                for trial in all_
+            ]
             for index in rng.permutation(len(inside)) if len(cells) > 1 else range(len(inside)):
                 numbers[prefix] += 1
                 own, trial = inside[index]
@@ -115,7 +122,13 @@ def _dealt(cells: list[list[Trial]], levels: list[dict[str, str]], rng: np.rando
         number, needs = number_of(offer), {}
         for cell, trial in offer.items():
             at_levels = sum(had[level, number] for level in levels[cell].items())
-            needs[cell] = len(kept[cell]), had[cell, number], at_levels, had[cell, trial.screens[0].duration_ms], rng.random()
+            needs[cell] = (
+                len(kept[cell]),
+                had[cell, number],
+                at_levels,
+                had[cell, trial.screens[0].duration_ms],
+                rng.random(),
+            )
         cell = min(needs, key=needs.__getitem__)
         kept[cell].append(offer[cell])
         had.update([(cell, number), (cell, offer[cell].screens[0].duration_ms)])

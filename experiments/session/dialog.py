@@ -22,7 +22,7 @@ def run_from_dialog(config: Config) -> None:
         return
     out = config.data("sessions")
     try:
-        request = settled(request, config.task(request.task).conditions(), out, _ask_about_reuse)
+        request = settled(config, request, out, _ask_about_reuse)
         summary = summarise(run_live(config, request, out, windowed=request.source == "pilot"))
     except AlreadyEnrolled:  # cancelled
         return

@@ -108,9 +108,7 @@ def find_place(config: Config, request: Request, out: Path) -> Place:
     return Place(free_folder(out, request, condition), condition, slot, swap)
 
 
-def settled(
-    config: Config, request: Request, out: Path, ask: Callable[[AlreadyEnrolled], str | None]
-) -> Request:
+def settled(config: Config, request: Request, out: Path, ask: Callable[[AlreadyEnrolled], str | None]) -> Request:
     """The request, after `ask` has chosen what to do if its ID is in use."""
     try:
         find_place(config, request, out)

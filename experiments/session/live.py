@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,9 +17,8 @@ from dotlab.experiments.rig.timing import measure_refresh, pace_by_clock
 from dotlab.experiments.session.enrolment import Request, find_place
 from dotlab.experiments.session.loop import say_goodbye
 from dotlab.experiments.session.running import Session, plan_session
-from dotlab.experiments.session.stage import Stopped
+from dotlab.experiments.session.stage import Stopped, fitted
 from dotlab.stimuli.render import render
-from dotlab.stimuli.view import View
 
 OpenDisplay = Callable[[Config, bool], AbstractContextManager[Display]]
 
@@ -40,20 +38,17 @@ def open_window(config: Config, windowed: bool) -> AbstractContextManager[Displa
 def run_live(
     config: Config, request: Request, out: Path, windowed: bool, open_display: OpenDisplay = open_window
 ) -> Session:
-    settings, real = config.task(request.task), request.source == "real"
-    place = find_place(request, settings.conditions(), out)
-    set_name = settings.set_name(place.condition)
-    view = config.view(set_name)
+    real, place = request.source == "real", find_place(config, request, out)
     check = None
     if real:
         _refuse(task_problems(config, request.task, config.monitor.refresh_hz))
         check = passed_check(config, request.task).model_dump(mode="json")
-    session = plan_session(config, request, place, config.stimulus_set(set_name))
+    session = plan_session(config, request, place)
     with ExitStack() as held:
         if place.record:
             session.claim(held)
         display = held.enter_context(open_display(config, windowed))
-        view = _fitted(view, display)
+        view = fitted(session.design.trials[0].view, display.size_px)
         display.set_surround(view.colours["surround"])
         refresh = measure_refresh(display)
         if real:
@@ -63,7 +58,7 @@ def run_live(
             refresh = pace_by_clock(display, ["field"], config.monitor.refresh_hz)
         if not place.record:
             session.claim(held)
-        stage = session.stage(display, view, refresh, check)
+        stage = session.stage(display, refresh, check)
         # Ctrl-C only raises a flag, so that it cannot land between an answer and its row.
         for number in (signal.SIGINT, signal.SIGTERM):
             before = signal.signal(number, lambda *_: setattr(stage, "must_stop", True))
@@ -80,10 +75,3 @@ def run_live(
 def _refuse(problems: list[str]) -> None:
     if problems:
         raise InputError(" ".join(problems))
-
-
-def _fitted(view: View, display: Display) -> View:
-    """A pilot's window may differ from the configured screen. A real session's is refused if it does."""
-    scale = min(given / wanted for given, wanted in zip(display.size_px, view.size_px, strict=True))
-    view = replace(view, size_px=display.size_px, px_per_deg=view.px_per_deg * scale)
-    return replace(view, px_per_deg=view.px_per_deg / max(view.fill, 1))

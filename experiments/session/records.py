@@ -75,7 +75,9 @@ class SessionRecord(BaseModel):
             return values
         settings = values["settings"]
         asks = settings.get("task.asks", settings.get("task.kind"))
-        return values | {"paradigm": "number-feedback" if asks == "number" and settings.get("task.feedback_ms") else asks}
+        return values | {
+            "paradigm": "number-feedback" if asks == "number" and settings.get("task.feedback_ms") else asks
+        }
 
     def id_in(self, folder_name: str) -> str:
         """The ID of this session had it begun in such a folder. It tells the session's own folder from a copy."""

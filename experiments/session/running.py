@@ -17,7 +17,12 @@ from dotlab.experiments.session.enrolment import Place, Request
 from dotlab.experiments.session.loop import run_trials
 from dotlab.experiments.session.recorder import FRAME_COLUMNS, Recorder, mend_torn_ends
 from dotlab.experiments.session.records import (
-    Run, SessionRecord, computer_id, read_record, software_versions, timestamp,
+    Run,
+    SessionRecord,
+    computer_id,
+    read_record,
+    software_versions,
+    timestamp,
 )  # fmt: skip
 from dotlab.experiments.session.rows import columns_of, replay, row_of
 from dotlab.experiments.session.schedule import Schedule
@@ -114,7 +119,10 @@ def plan_session(config: Config, request: Request, place: Place, stored: Sets | 
             f"{place.folder.name} cannot be resumed, as {', '.join(changed[:5])} changed since it began. "
             "Put back the values in its session.json, or start a further session."
         )
-    schedule, (set_name, checksum) = Schedule(planned.trials, seed, max_repeats, limit), next(iter(planned.checksums.items()))
+    schedule, (set_name, checksum) = (
+        Schedule(planned.trials, seed, max_repeats, limit),
+        next(iter(planned.checksums.items())),
+    )
     if schedule.total < (limit or 1):
         raise InputError(
             f"The set {set_name} has only {schedule.total} trials for this session. Ask for fewer, or add arrays."

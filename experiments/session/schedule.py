@@ -1,6 +1,5 @@
 """The order of trials. It follows from the seed, the outcomes and the answers, so replaying them resumes a session."""
 
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import StrEnum

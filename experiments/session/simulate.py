@@ -10,8 +10,8 @@ from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.rig.display import SimulatedDisplay
 from dotlab.experiments.rig.timing import Refresh
-from dotlab.experiments.session.enrolment import Place, Request, free_folder, matching, stored_sessions
 from dotlab.experiments.session.counterbalance import swaps_keys
+from dotlab.experiments.session.enrolment import Place, Request, free_folder, matching, stored_sessions
 from dotlab.experiments.session.running import plan_session
 from dotlab.experiments.tasks.task import Condition
 from dotlab.stimuli.sets import StimulusSet

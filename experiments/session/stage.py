@@ -151,7 +151,9 @@ class Stage:
         """On a trial without feedback, a response may still show the answer back."""
         if duration_ms := trial.feedback_ms or trial.response.echo_ms:
             truth = trial.truth if trial.feedback_ms else None
-            shown_s = self.display.flip(trial.response.load_feedback(self.display, self.view, answer, truth) + self._dark)
+            shown_s = self.display.flip(
+                trial.response.load_feedback(self.display, self.view, answer, truth) + self._dark
+            )
             self._await(lambda press: False, shown_s, shown_s + duration_ms / 1000)
 
     def _load(self, layer: str, scene: Scene) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from pydantic import Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from dotlab.errors import InputError
@@ -12,12 +11,11 @@ from dotlab.experiments.observers.groups import GroupsObserver
 from dotlab.experiments.observers.number import NumberObserver
 from dotlab.experiments.responses.number_line import NumberLine
 from dotlab.experiments.responses.typed import HIGHEST, TypedNumber
-from dotlab.experiments.tasks.trial import MASK, STIMULUS, Screen, Trial
 from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
+from dotlab.experiments.tasks.trial import MASK, STIMULUS, Screen, Trial
 from dotlab.settings import Code, NonNegative, Positive, Range, Whole, in_milliseconds
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.recipes import Recipe
-from dotlab.stimuli.sets import StimulusSet
 
 
 class Estimation(TaskSettings):

@@ -5,19 +5,17 @@ from functools import cache, partial
 from typing import Annotated, Self, cast
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from dotlab.experiments.observers.proportion import ProportionObserver
 from dotlab.experiments.responses.keys import Key, Keys, Verdicts, key_label
-from dotlab.experiments.tasks.trial import STIMULUS, Screen, Trial
 from dotlab.experiments.session.settings import fill, template
 from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
+from dotlab.experiments.tasks.trial import STIMULUS, Screen, Trial
 from dotlab.models.arrays import Floats
 from dotlab.settings import Code, DotCount, Positive, in_milliseconds, without_nulls
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.recipes import Attribute, ProportionRecipe, Recipe
-from dotlab.stimuli.sets import StimulusSet
-
 
 
 def proportion_recipe(recipes: Mapping[str, Recipe], name: str) -> ProportionRecipe:

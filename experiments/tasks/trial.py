@@ -69,7 +69,9 @@ class Trial:
     @property
     def arrays(self) -> tuple[Array, ...]:
         """Those to be judged, which leaves out masks."""
-        fields = [placed for screen in self.screens if not screen.name.startswith(MASK) for placed in screen.scene.fields]
+        fields = [
+            placed for screen in self.screens if not screen.name.startswith(MASK) for placed in screen.scene.fields
+        ]
         return tuple(placed.array for placed in fields if placed.array is not None)
 
     @property

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -52,21 +53,20 @@ def in_the_window():
     from psychopy import visual
 
     from dotlab.experiments.config import load_config
+    from dotlab.experiments.session.design import design
     from dotlab.experiments.session.live import open_window
     from dotlab.experiments.session.stage import Stage
     from dotlab.stimuli.render import render
     from tests.paced import pace
 
-    config, rng = load_config(), np.random.default_rng(1)
+    config = load_config()
     pace(140)
     with open_window(config, False) as display:
         for name, condition, count in (("proportion", {"attribute": "color", "total": 65}, 500), ("groups", {}, 30)):
-            settings = config.task(name)
-            view = config.view(settings.set_name(condition))
-            task = settings.describe(config.stimulus_set(settings.set_name(condition)), condition, False, rng)
-            stage = Stage(display, view, task, config.session.texts, config.monitor.photodiode, 140, 30)
+            trials = [replace(one, ready_ms=30) for one in design(config, config.task(name), condition).trials]
+            view, stage = trials[0].view, Stage(display, trials, config.session.texts, config.monitor.photodiode, 140)
             shown, preparing_s = [], []
-            for trial in task.trials[:count]:
+            for trial in trials[:count]:
                 start_s = display.now()
                 shown.append(stage.expose(trial)["stimulus"])
                 preparing_s.append(shown[-1].flips_s[0] - start_s - 4 / 140)
@@ -82,7 +82,7 @@ def in_the_window():
                     "500 × 200 ms: least, 5%, median, 95%, most",
                     f"{spread} ms; {sum(bool(one.frames_dropped) for one in shown)} marked badly timed",
                 )
-            array = task.trials[0].mask or task.trials[0].array
+            array = trials[0].screens[-1].scene.fields[0].array
             objects = [
                 visual.Circle(display.window, radius=size / 2 * view.px_per_deg, pos=xy * view.px_per_deg, units="pix")
                 for xy, size in zip(array.xy, array.size_deg, strict=True)

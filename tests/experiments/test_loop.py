@@ -6,7 +6,7 @@ import pytest
 
 from dotlab.errors import InputError
 from dotlab.experiments.rig.display import CLICK, Press
-from dotlab.experiments.session.enrolment import condition_order, swaps_keys
+from dotlab.experiments.session.counterbalance import condition_order, swaps_keys
 from dotlab.experiments.session.summary import summarise
 from tests.studies import run_watched
 from tests.window import rows_of
@@ -80,7 +80,7 @@ def test_messages_come_in_order_in_the_labs_language_and_breaks_show_progress(sm
         session={"texts": texts}, tasks={"groups": {"break_every": 8, "instructions": "Wie viele {Gruppen}?"}}
     )
     session, display = run_watched(config, "groups")
-    assert [text.replace("\n", " ") for text in display.texts[1:]] == [
+    assert [text.replace("\n", " ") for text in display.texts if text != "How many groups?"] == [
         "Wie viele {Gruppen}?  Übung  →", "Los  →", "8/24 休憩  →", "16/24 休憩  →", "Aitäh!"
     ]  # fmt: skip
     assert set(Counter(row["duration_asked_ms"] for row in main_rows(session)).values()) == {6}

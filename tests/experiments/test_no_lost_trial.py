@@ -174,9 +174,14 @@ def test_a_short_trial_run_does_not_use_up_a_condition(small):
 
 
 def test_a_participant_keeps_their_keys_when_the_conditions_change(small):
-    keys = [run_watched(small(), participant=name, trial_limit=1)[0].task.response.a_key for name in "xyz"]
+    keys = [
+        run_watched(small(), participant=name, trial_limit=1)[0].design.trials[0].response.keys[0] for name in "xyz"
+    ]
     fewer = small(tasks={"proportion": {"totals": [13]}})
-    later = [run_watched(fewer, participant=name, condition={}, trial_limit=1)[0].task.response.a_key for name in "xyz"]
+    later = [
+        run_watched(fewer, participant=name, condition={}, trial_limit=1)[0].design.trials[0].response.keys[0]
+        for name in "xyz"
+    ]
     assert keys == later == ["f", "j", "f"]
 
 
