@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from dotlab.models.arrays import Floats, Ints
-from dotlab.models.choice.model import ChoiceModel
+from dotlab.models.choice.model import ChoiceModel, Displays, Parameter
 from dotlab.models.compiled import compiled
 
 
@@ -32,47 +32,47 @@ def _noticed(n: int, beta: float, reciprocal: Floats, out: Floats) -> float:
 
 @compiled
 def _compare(values: Floats, n_a: Ints, n_b: Ints, work: Floats, p: Floats, slopes: Floats) -> None:
-    """Eq. 1–2: P(K_A > K_B) + P(K_A = K_B) / 2. A slope is the covariance of a win with K, over β(1 − β)."""
+    """Eq. 1–2: P(K_A > K_B) + ties·P(K_A = K_B). A slope is the covariance of a win with K, over β(1 − β)."""
     reciprocal, a, b = work[0], work[1], work[2]
     for row in range(len(values)):
-        beta_a, beta_b = values[row, 0], values[row, 1]
+        beta_a, beta_b, ties = values[row, 0], values[row, 1], values[row, 2]
         for level in range(len(n_a)):
             scale = 1 / (_noticed(n_a[level], beta_a, reciprocal, a) * _noticed(n_b[level], beta_b, reciprocal, b))
             mean_a, mean_b = n_a[level] * beta_a, n_b[level] * beta_b
-            win = with_a = with_b = fewer = fewer_moment = 0.0
+            win = tie = with_a = with_b = fewer = fewer_moment = 0.0
             for k in range(n_a[level] + 1):
                 equal = b[k] if k <= n_b[level] else 0.0
-                wins = a[k] * (fewer + equal / 2)
+                wins = a[k] * (fewer + equal * ties)
                 win += wins
+                tie += a[k] * equal
                 with_a += wins * (k - mean_a)
-                with_b += a[k] * (fewer_moment + equal / 2 * (k - mean_b))
+                with_b += a[k] * (fewer_moment + equal * ties * (k - mean_b))
                 fewer += equal
                 fewer_moment += equal * (k - mean_b)
             p[row, level] = win * scale
             slopes[row, 0, level] = with_a * scale / (beta_a * (1 - beta_a))
             slopes[row, 1, level] = with_b * scale / (beta_b * (1 - beta_b))
+            slopes[row, 2, level] = tie * scale
 
 
-def _curve(values: Floats, n_a: Ints, n_b: Ints) -> tuple[Floats, Floats]:
+def _curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
+    n_a, n_b = displays.n_a, displays.n_b
     if not 0 <= values.min() <= values.max() <= 1:
         raise ValueError("β is a probability, so it must lie between 0 and 1")
     work = np.empty((3, max(n_a.max(), n_b.max()) + 2))
     work[0, 1:] = 1 / np.arange(1, work.shape[1])
-    p, slopes = np.empty((len(values), len(n_a))), np.empty((len(values), 2, len(n_a)))
+    p, slopes = np.empty((len(values), len(n_a))), np.empty((len(values), 3, len(n_a)))
     _compare(values, n_a, n_b, work, p, slopes)
     return p, slopes
 
 
 BETA_LOW, BETA_HIGH = 1e-4, 1 - 1e-6
+BETAS = tuple(Parameter(name, BETA_LOW, BETA_HIGH, (0.03, 0.97), per_total=True) for name in ("beta_a", "beta_b"))
+TIES = Parameter("ties", 0.0, 1.0, (0.2, 0.8), neutral=0.5, prior_sd=0.5)
 
-BINOMIAL = ChoiceModel(
-    "binomial",
-    ("beta_a", "beta_b"),
-    low=(BETA_LOW, BETA_LOW),
-    high=(BETA_HIGH, BETA_HIGH),
-    starts=((0.02, 0.02), (0.15, 0.15), (0.5, 0.5), (0.9, 0.9), (0.95, 0.6), (0.6, 0.95)),
-    curve=_curve,
-)
+# `ties` is the share of ties that go to A. In the paper it is a half.
+BINOMIAL_WITH_TIES = ChoiceModel("binomial", (*BETAS, TIES), _curve, "the binomial model")
+BINOMIAL = BINOMIAL_WITH_TIES.tied("binomial", ties=0.5)
 SYMMETRIC_BINOMIAL = BINOMIAL.tied("binomial_symmetric", beta_a="beta", beta_b="beta")
 
 

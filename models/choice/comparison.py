@@ -6,8 +6,9 @@ import numpy as np
 
 from dotlab.models.arrays import Floats
 from dotlab.models.choice.binomial import BINOMIAL
-from dotlab.models.choice.fitting import ChoiceFit, Choices, best_fit, lapse_penalty, refit
+from dotlab.models.choice.fitting import ChoiceFit, Choices
 from dotlab.models.choice.gaussian import GAUSSIAN
+from dotlab.models.choice.search import refit
 
 TRUSTED_RECOVERY = 0.8
 _SELDOM = 0.01
@@ -93,12 +94,12 @@ def simulated_advantages(
     """
     models = BINOMIAL.with_lapse(), GAUSSIAN.with_lapse()
     p_a = models[0].p_a(binomial_values, design.n_a, design.n_b)
-    twin = best_fit(models[1], design, p_a, likelihood=True)[0]
+    twin = refit(models[1], design, p_a, np.array([1, 0.5, 0.5, 0.02]))[0][0]
     shares = np.vstack([design.simulate(p, runs, rng) for p in (p_a, models[1].p_a(twin, design.n_a, design.n_b))])
     aic = []
     for model, start in zip(models, (binomial_values, twin), strict=True):
         values, loss = refit(model, design, shares, start, likelihood=True)
-        aic.append(2 * (loss - lapse_penalty(model, values)) + 2 * len(model.parameters))
+        aic.append(2 * (loss - model.penalty(values)[0]) + 2 * len(model.parameters))
     advantages = (aic[1] - aic[0]).tolist()
     return tuple(advantages[:runs]), tuple(advantages[runs:])
 
@@ -110,7 +111,7 @@ def compare_as_published(
     shares = np.vstack([data.simulate(np.array(fit.p_a), runs, rng) for fit in (binomial, gaussian)])
     aicc = []
     for model, fit in ((BINOMIAL, binomial), (GAUSSIAN, gaussian)):
-        losses = np.r_[fit.loss, refit(model, data, shares, fit.values, likelihood=False)[1]]
+        losses = np.r_[fit.loss, refit(model, data, shares, fit.values, likelihood=False, tolerance=1e-8)[1]]
         aicc.append(_aic_and_aicc(np.maximum(losses, 1e-9), len(data.n_a), PAPER_PARAMETERS[model.name])[1])
     observed, *simulated = (aicc[1] - aicc[0]).tolist()
     return Comparison(observed, tuple(simulated[:runs]), tuple(simulated[runs:]))

@@ -1,50 +1,56 @@
-"""The Gaussian model of Raidvee, Lember and Allik (2017), and the plain cumulative normal."""
+"""Normal noise: on each element (Raidvee, Lember and Allik, 2017), on the decision, or as a plain cumulative normal."""
 
 import numpy as np
-from scipy.special import ndtr
 
-from dotlab.models.arrays import Floats, Ints
-from dotlab.models.choice.model import ChoiceModel
-
-
-def density(z: Floats) -> Floats:
-    return np.exp(-0.5 * np.minimum(z * z, 1000)) / np.sqrt(2 * np.pi)
+from dotlab.models.arrays import Floats
+from dotlab.models.choice.model import BIAS, ChoiceModel, Displays, Parameter, probit
 
 
-def _gaussian(values: Floats, n_a: Ints, n_b: Ints) -> tuple[Floats, Floats]:
+def _gaussian(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
     """Eq. 5 with μ_a = 1. Scaling all four of its parameters changes nothing, so one must be fixed."""
+    n_a, n_b = displays.n_a, displays.n_b
     mu_b, variance_a, variance_b = values.T[:, :, None]
-    variance = np.maximum(n_a * variance_a + n_b * variance_b, 1e-300)
+    variance = np.maximum(n_a * variance_a + n_b * variance_b, 1e-30)
     sd = np.sqrt(variance)
     z = (n_a - mu_b * n_b) / sd
-    height = density(z)
-    by_variance = -0.5 * height * np.clip(z, -30, 30) / np.maximum(variance, 1e-30)
-    return ndtr(z), np.stack([-height * n_b / sd, by_variance * n_a, by_variance * n_b], axis=1)
+    by_variance = -0.5 * z / variance
+    return probit(z, -n_b / sd, by_variance * n_a, by_variance * n_b)
 
 
-def _cumulative_normal(values: Floats, n_a: Ints, n_b: Ints) -> tuple[Floats, Floats]:
+def _constant_noise(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
+    """Every element is seen, and the difference gets the same noise whatever the total."""
+    sigma, bias = values.T[:, :, None]
+    signal = (displays.n_a - displays.n_b) / sigma
+    return probit(signal + bias, -signal / sigma, 1.0)
+
+
+def _cumulative_normal(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
     pse, sigma = values.T[:, :, None]
-    z = (n_a / (n_a + n_b) - pse) / sigma
-    return ndtr(z), np.stack([-density(z) / sigma, -density(z) * z / sigma], axis=1)
+    z = (displays.n_a / (displays.n_a + displays.n_b) - pse) / sigma
+    return probit(z, -1 / sigma, -z / sigma)
 
 
 # Fitted as variances, whose slopes do not vanish at zero as those of SDs do.
 GAUSSIAN = ChoiceModel(
     "gaussian",
-    ("mu_b", "variance_a", "variance_b"),
-    low=(0.02, 1e-6, 1e-6),
-    high=(50.0, 1e4, 1e4),
-    starts=tuple((1.0, v * a, v * b) for v in (0.1, 1.0, 10.0) for a, b in ((1, 1), (2, 0.01), (0.01, 2))),
-    curve=_gaussian,
+    (
+        Parameter("mu_b", 0.02, 50.0, (0.7, 1.4), neutral=1.0),
+        Parameter("variance_a", 1e-6, 1e4, (0.03, 12.0), per_total=True),
+        Parameter("variance_b", 1e-6, 1e4, (0.03, 12.0), per_total=True),
+    ),
+    _gaussian,
+    "the Gaussian model",
 )
 SYMMETRIC_GAUSSIAN = GAUSSIAN.tied("gaussian_symmetric", mu_b=1.0, variance_a="variance", variance_b="variance")
 
+CONSTANT_NOISE = ChoiceModel(
+    "constant_noise", (Parameter("sigma", 0.02, 2000.0, (0.4, 25.0)), BIAS), _constant_noise, "constant decision noise"
+)
+
 CUMULATIVE_NORMAL = ChoiceModel(
     "cumulative_normal",
-    ("pse", "sigma"),
-    low=(0.0, 1e-3),
-    high=(1.0, 10.0),
-    starts=tuple((pse, sigma) for pse in (0.4, 0.5, 0.6) for sigma in (0.03, 0.15)),
-    curve=_cumulative_normal,
+    (Parameter("pse", 0.0, 1.0, (0.35, 0.65)), Parameter("sigma", 1e-3, 10.0, (0.02, 0.5))),
+    _cumulative_normal,
+    "a cumulative normal",
 )
 SYMMETRIC_CUMULATIVE_NORMAL = CUMULATIVE_NORMAL.tied("cumulative_normal_symmetric", pse=0.5)

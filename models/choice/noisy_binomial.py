@@ -8,9 +8,8 @@ import numpy as np
 from scipy.special import gammaln, ndtr, xlog1py, xlogy
 
 from dotlab.models.arrays import Floats, Ints
-from dotlab.models.choice.binomial import BETA_HIGH, BETA_LOW
-from dotlab.models.choice.gaussian import density
-from dotlab.models.choice.model import ChoiceModel
+from dotlab.models.choice.binomial import BETAS
+from dotlab.models.choice.model import ChoiceModel, Displays, Parameter, density
 
 
 def _noticed(n: Ints, beta: float) -> tuple[Floats, Floats, Floats]:
@@ -23,7 +22,8 @@ def _noticed(n: Ints, beta: float) -> tuple[Floats, Floats, Floats]:
     return k, p, p * (k - n[:, None] * beta) / max(beta * (1 - beta), 1e-300)
 
 
-def _curve(values: Floats, n_a: Ints, n_b: Ints) -> tuple[Floats, Floats]:
+def _curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
+    n_a, n_b = displays.n_a, displays.n_b
     result = np.empty((len(values), 4, len(n_a)))
     for row, (beta_a, beta_b, sigma) in enumerate(values):
         (k_a, a, a_slope), (k_b, b, b_slope) = _noticed(n_a, beta_a), _noticed(n_b, beta_b)
@@ -37,11 +37,6 @@ def _curve(values: Floats, n_a: Ints, n_b: Ints) -> tuple[Floats, Floats]:
 
 
 NOISY_BINOMIAL = ChoiceModel(
-    "noisy_binomial",
-    ("beta_a", "beta_b", "sigma"),
-    low=(BETA_LOW, BETA_LOW, 0.02),
-    high=(BETA_HIGH, BETA_HIGH, 30.0),
-    starts=((0.3, 0.3, 0.2), (0.7, 0.7, 0.5), (0.9, 0.9, 1.5)),
-    curve=_curve,
+    "noisy_binomial", (*BETAS, Parameter("sigma", 0.02, 30.0, (0.2, 2.0))), _curve, "the noisy binomial model"
 )
 SYMMETRIC_NOISY_BINOMIAL = NOISY_BINOMIAL.tied("noisy_binomial_symmetric", beta_a="beta", beta_b="beta")

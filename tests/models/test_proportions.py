@@ -15,9 +15,11 @@ from dotlab.models.choice.binomial import (
     sigma_from_beta,
 )
 from dotlab.models.choice.comparison import combine, compare, compare_as_published, paper_scores
-from dotlab.models.choice.fitting import Choices, fit_least_squares, fit_likelihood, lapse_penalty, profile_interval
+from dotlab.models.choice.fitting import Choices, fit_each, fit_least_squares, fit_likelihood
 from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
 from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
+from dotlab.models.choice.model import Displays
+from dotlab.models.choice.ratio import WEBER
 from tests.studies import LEVELS, choices
 
 TABLE_1 = pd.read_csv(Path(__file__).parent.parent / "reference" / "raidvee-table1.csv")
@@ -73,7 +75,7 @@ def test_each_model_has_true_slopes_and_recovers_its_parameters(model, rng):
     full, (n_a, n_b) = model.with_lapse(), np.hstack([SEPARATING, [[9, 0, 4, 6], [0, 9, 6, 4]]])
     truth = np.r_[[0.55, 0.45, 0.5][: len(model.parameters)], 0.03]
     numeric = optimize.approx_fprime(truth, lambda values: full.p_a(values, n_a, n_b), 1e-7).T
-    assert full.curve(truth[None], n_a, n_b)[1][0] == pytest.approx(numeric, abs=1e-5)
+    assert full.curve(truth[None], Displays(n_a, n_b))[1][0] == pytest.approx(numeric, abs=1e-5)
     data = Choices(n_a, n_b, n_a * 0 + 200_000, rng.binomial(200_000, full.p_a(truth, n_a, n_b)))
     assert fit_likelihood(model, data, 0, rng).values == pytest.approx(truth, abs=0.03)
 
@@ -113,7 +115,7 @@ def test_no_fit_is_worse_than_scipys_from_many_starts(model, rng):
             for start in starts
         )
         fit = fit_likelihood(model, data, 0, rng)
-        assert fit.loss + lapse_penalty(full, fit.values) == pytest.approx(posterior(fit.values))
+        assert fit.loss + full.penalty(fit.values)[0] == pytest.approx(posterior(fit.values))
         assert posterior(fit.values) <= least + 1e-4
 
 
@@ -128,14 +130,18 @@ def test_the_default_intervals_hold_the_true_beta(rng, lapse):
     assert 0.01 <= np.mean([fit.deviance_p_value < 0.05 for _, fit in fits]) <= 0.1
 
 
-def test_a_profile_interval_ends_where_the_likelihood_has_dropped_by_1_92(rng):
-    data, model = choices(13, [0.6, 0.6, 0], rng), SYMMETRIC_BINOMIAL
-    log_likelihood = lambda beta: stats.binom.logpmf(data.chose_a, 100, model.p_a([beta], data.n_a, data.n_b)).sum()  # noqa: E731
-    best = optimize.minimize_scalar(lambda beta: -log_likelihood(beta), bounds=(0.3, 0.9)).x
-    interval = profile_interval(model, data, np.array([best]), 0)
-    assert [log_likelihood(best) - log_likelihood(end) for end in (interval.low, interval.high)] == pytest.approx(
-        [1.92] * 2, abs=0.2
-    )
+@pytest.mark.parametrize(("model", "values"), [(SYMMETRIC_BINOMIAL, [0.6, 0.03]), (WEBER, [0.3, 0.2, 0.05])])
+def test_a_profile_interval_ends_where_scipys_refit_has_dropped_by_1_92(rng, model, values):
+    data, full = choices(13, values, rng, model), model.with_lapse()
+
+    def loss(rest, first):
+        p_a = full.p_a([first, *rest], data.n_a, data.n_b)
+        return -stats.binom.logpmf(data.chose_a, 100, p_a).sum() - stats.beta.logpdf(rest[-1], 1, 20)
+
+    bounds = list(zip(full.low, full.high, strict=True))[1:]
+    interval = fit_each(model, [data])[0].parameters[model.names[0]]
+    best, *ends = (optimize.minimize(loss, values[1:], (x,), bounds=bounds).fun for x in vars(interval).values())
+    assert np.array(ends) - best == pytest.approx([1.92] * 2, abs=0.03)
 
 
 def test_perfect_answers_are_at_the_bound_but_keep_an_interval(rng):

@@ -9,6 +9,7 @@ from dotlab.analysis.figures import BLUE, COLOURS, ORANGE, with_intervals
 from dotlab.models.choice.comparison import Comparison
 from dotlab.models.choice.fitting import ChoiceFit, Choices
 from dotlab.models.choice.gaussian import GAUSSIAN
+from dotlab.models.choice.model import Displays
 from dotlab.models.statistics.intervals import Interval
 
 
@@ -22,7 +23,7 @@ def curves(figure: Figure, panels: list[tuple[str, Choices, ChoiceFit, ChoiceFit
         x = choices.n_a / totals
         if gaussian and np.ptp(totals) == 0:
             smooth = np.linspace(x.min(), x.max(), 60)
-            p_a = GAUSSIAN.curve(gaussian.values[None], smooth * totals[0], (1 - smooth) * totals[0])[0][0]
+            p_a = GAUSSIAN.curve(gaussian.values[None], Displays(smooth * totals[0], (1 - smooth) * totals[0]))[0][0]
             axes.plot(smooth, p_a, color=BLUE, linewidth=1, label="Gaussian")
         elif gaussian:
             axes.plot(x, gaussian.p_a, "_", color=BLUE, markersize=9, label="Gaussian")

@@ -11,17 +11,16 @@ from dotlab.models.arrays import Floats
 from dotlab.models.choice.binomial import BETA_HIGH, BINOMIAL, SYMMETRIC_BINOMIAL
 from dotlab.models.choice.comparison import Comparison, compare, compare_as_published
 from dotlab.models.choice.fitting import (
-    PROFILE_DROP,
     ChoiceFit,
     Choices,
+    fit_each,
     fit_least_squares,
     fit_likelihood,
-    profile_interval,
-    refit,
 )
 from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
 from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
+from dotlab.models.choice.search import PROFILE_DROP, refit
 from dotlab.models.statistics.intervals import Interval
 
 MIXED = 0
@@ -133,9 +132,9 @@ def _both_principles(choices: Choices, rng: np.random.Generator) -> dict[str, Ch
     for model in (NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL):
         fit, full = fit_likelihood(model, choices, 0, rng), model.with_lapse()
         if _reaches_both_pure_models(full, choices, fit.values):
-            fits[model.name] = replace(fit, at_bound=(), parameters=dict.fromkeys(model.parameters, Interval(np.nan)))
+            fits[model.name] = replace(fit, at_bound=(), parameters=dict.fromkeys(model.names, Interval(np.nan)))
             continue
-        found = {name: profile_interval(full, choices, fit.values, i, 6) for i, name in enumerate(model.parameters)}
+        found = fit_each(model, [choices])[0].parameters
         fits[model.name] = replace(fit, parameters=fit.parameters | found)
     return fits
 

@@ -19,7 +19,8 @@ from dotlab.experiments.tasks.task import Condition
 from dotlab.models.arrays import Floats
 from dotlab.models.choice.binomial import BETA_HIGH, BINOMIAL
 from dotlab.models.choice.comparison import Comparison, simulated_advantages
-from dotlab.models.choice.fitting import Choices, refit
+from dotlab.models.choice.fitting import Choices
+from dotlab.models.choice.search import refit
 from dotlab.workers import run_all
 
 Levels = tuple[tuple[int, int], ...]
