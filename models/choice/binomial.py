@@ -6,7 +6,7 @@ from scipy.special import ndtr
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.model import ChoiceModel, Displays, Parameter
-from dotlab.models.compiled import compiled
+from dotlab.models.compiled import compiled, warm_up
 
 
 @compiled
@@ -90,3 +90,8 @@ def sigma_from_beta(beta: float, total: int) -> float:
 def beta_from_sigma(sigma: float, total: int) -> float:
     """Eq. 4, solved for β."""
     return 1 / (1 + 4 * total * sigma**2)
+
+
+@warm_up
+def _warm_up() -> None:
+    BINOMIAL.p_a([0.5, 0.5], 2, 1)

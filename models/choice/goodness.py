@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from dotlab.models.arrays import Floats
+from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.model import ChoiceModel
 
@@ -11,7 +11,7 @@ _RARE = 6  # with more of the rarer answer expected, a level's deviance is chi-s
 _MOST_ENUMERATED = 24
 
 
-def deviances(trials: Floats, chose_a: Floats, p: Floats) -> Floats:
+def deviances(trials: Ints | Floats, chose_a: Ints | Floats, p: Floats) -> Floats:
     """Each level's part of the deviance."""
     chose_b, n = trials - chose_a, np.maximum(trials, 1e-300)
     return 2 * (xlogy(chose_a, chose_a / n / p) + xlogy(chose_b, chose_b / n / (1 - p)))

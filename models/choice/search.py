@@ -30,7 +30,8 @@ def refit(
     """
     displays, size = design.displays, len(model.parameters)
     rows = max(len(np.atleast_2d(shares)), len(np.atleast_2d(start)))
-    shares, trials = (np.broadcast_to(part, (rows, len(displays))) for part in (shares, design.trials))
+    shares = np.broadcast_to(shares, (rows, len(displays)))
+    trials = np.broadcast_to(design.trials.astype(float), shares.shape)
     start = np.broadcast_to(start, (rows, size))
     low, high = np.tile(model.low, (rows, 1)), np.tile(model.high, (rows, 1))
     if fixed is not None:

@@ -17,8 +17,8 @@ from dotlab.models.choice.binomial import (
 from dotlab.models.choice.comparison import combine, compare, compare_as_published, paper_scores
 from dotlab.models.choice.fitting import Choices, fit_each, fit_least_squares, fit_likelihood
 from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
-from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
 from dotlab.models.choice.model import Displays
+from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
 from dotlab.models.choice.ratio import WEBER
 from tests.studies import LEVELS, choices
 
