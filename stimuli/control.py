@@ -10,30 +10,37 @@ MAX_R_WITH_NUMBER = 0.1
 MAX_R_APART = 0.2
 # The search aims well inside each limit, and gives up ground only where the candidates force it to.
 _AIM = 0.25
+_SWEEPS, _SWEEPS_TO_MAXIMISE = 30, 4
+_REMEDY = "Let dot_deg, spread or clump_deg vary more, or raise arrays or control.candidates."
 
 Pool = dict[str, Floats]
 
 
 class Unmet(InputError):
-    """A promise that the candidates of one number could not keep."""
+    """A promise that the candidates of these numbers could not keep."""
 
-    def __init__(self, number: int, message: str) -> None:
+    def __init__(self, numbers: list[int], message: str) -> None:
         super().__init__(message)
-        self.number = number
+        self.numbers = numbers
 
 
 def choose(control: Control, pools: dict[int, Pool], needed: dict[int, int]) -> dict[int, Ints]:
     """For each number, which candidates of its pool to use. Every promise is checked before it returns."""
     allowed = {number: within_holds(control, pool, number, needed[number]) for number, pool in pools.items()}
     chosen = {number: allowed[number][: needed[number]].copy() for number in pools}
-    for _ in range(30):
+    unexplained = control.unexplained
+    logs = {name: _logs(pools, [*promise.by, name]) for name, promise in unexplained.items()}
+    for _ in range(_SWEEPS if not unexplained else _SWEEPS_TO_MAXIMISE):
         swaps = 0
         for number, own in chosen.items():
+            residuals = [(_Residual(logs[name], chosen, number).sd, aim.sd) for name, aim in unexplained.items()]
             for slot in range(len(own)):
                 options = np.r_[own[slot], np.setdiff1d(allowed[number], own)]
                 trials = np.tile(own, (len(options), 1))
                 trials[:, slot] = options
-                faults = _faults(control, pools, chosen, number, trials, _AIM).values()
+                faults = list(_faults(control, pools, chosen, number, trials, _AIM).values())
+                # The more is unexplained the better, so the search does not stop at the promise.
+                faults += [1 - sd_of(trials) / sd for sd_of, sd in residuals]
                 best = int(np.round(sum(faults, np.zeros(len(options))), 9).argmin())
                 own[slot], swaps = options[best], swaps + (best > 0)
         if not swaps:
@@ -41,23 +48,27 @@ def choose(control: Control, pools: dict[int, Pool], needed: dict[int, int]) -> 
     for number, own in chosen.items():
         for promise, fault in _faults(control, pools, chosen, number, own[None], 1.0).items():
             if fault[0] > 0:
-                raise Unmet(
-                    number,
-                    f"No choice of arrays makes {promise}. Let dot_deg, spread or clump_deg vary more, "
-                    "or raise arrays or control.candidates.",
-                )
+                raise Unmet([number], f"No choice of arrays makes {promise}. {_REMEDY}")
+    for name, wanted in unexplained.items():
+        if (sd := _Residual(logs[name], chosen, number).sd(chosen[number][None])[0]) < wanted.sd:
+            message = (
+                f"No choice of arrays leaves an SD of {wanted.sd:g} in log {name} unexplained; {sd:.3f} is the most."
+            )
+            raise Unmet(list(chosen), f"{message} {_REMEDY}")
     return chosen
 
 
 def within_holds(control: Control, pool: Pool, number: int, needed: int) -> Ints:
     fits = np.isfinite(list(pool.values())).all(axis=0)
+    for feature in control.logged_features:
+        fits &= pool[feature] > 0
     for feature, (low, high) in control.hold.items():
         fits &= (pool[feature] >= low) & (pool[feature] <= high)
         if fits.sum() < needed:
             known = pool[feature][np.isfinite(pool[feature])]
             reach = f"{known.min():.3g} to {known.max():.3g}" if len(known) else "no value"
             raise Unmet(
-                number,
+                [number],
                 f"Only {fits.sum()} of {len(fits)} arrays of {number} dots have {feature} from {low:g} to {high:g}, "
                 f"which is too few. They reach {reach}; widen the range or let the recipe vary more.",
             )
@@ -86,6 +97,38 @@ def _faults(
         excess = _abs_r(pool[first][trials], pool[second][trials]) - strictness * MAX_R_APART
         faults[f"{first} independent of {second} at {number} dots"] = np.maximum(excess, 0)
     return faults
+
+
+def _logs(pools: dict[int, Pool], names: list[str]) -> dict[int, Floats]:
+    """A row for each candidate. Rounding hides the last digits, in which systems' logarithms differ."""
+    tables = {number: np.column_stack([pool[name] for name in names]) for number, pool in pools.items()}
+    return {number: np.log(np.where(table > 0, table, 1)).round(5) for number, table in tables.items()}
+
+
+class _Residual:
+    """The regression, within numbers, of the last column of `logs` on the others, as one number's choice varies.
+
+    It is worked out without LAPACK, whose last digits differ between systems.
+    """
+
+    def __init__(self, logs: dict[int, Floats], chosen: dict[int, Ints], number: int) -> None:
+        self._own = logs[number]
+        self._rest = sum(_products(logs[other][own][None]) for other, own in chosen.items() if other != number)
+        self._count = sum(map(len, chosen.values()))
+
+    def sd(self, trials: Ints) -> Floats:
+        products = self._rest + _products(self._own[trials])
+        while products.shape[1] > 1:
+            # A feature that is constant, or that those before it determine, explains nothing more.
+            pivot = np.where(products[:, :1, :1] > 1e-7, products[:, :1, :1], np.inf)
+            products = products[:, 1:, 1:] - products[:, 1:, :1] * products[:, :1, 1:] / pivot
+        return np.sqrt(np.maximum(products[:, 0, 0], 0) / self._count)
+
+
+def _products(values: Floats) -> Floats:
+    """Sums of products about the mean, for values[choice, array, feature]."""
+    centred = values - values.mean(axis=1, keepdims=True)
+    return (centred[..., None] * centred[..., None, :]).sum(axis=1)
 
 
 def _abs_r(a: Floats, b: Floats) -> Floats:

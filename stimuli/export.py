@@ -1,5 +1,6 @@
 """What a person looks at to know a set: its features, a contact sheet, and a picture of each array."""
 
+import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from dotlab.tables import records_text
 from dotlab.workers import run_all
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL_PX = 8, 6, 220
+_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+_PLOTTED = [name for name in FEATURES if name == "n_groups" or not name.startswith(("n_", "exact"))]
 
 
 def describe(stimuli: StimulusSet, view: View, window_deg: float, occupancy_radius_deg: float, folder: Path) -> None:
@@ -34,10 +37,19 @@ def describe(stimuli: StimulusSet, view: View, window_deg: float, occupancy_radi
 def export_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) -> None:
     """`suffix` is png or svg."""
     (folder / suffix).mkdir(exist_ok=True)
-    jobs = [
-        (arrays[start : start + 20], view, folder.resolve() / suffix, suffix) for start in range(0, len(arrays), 20)
-    ]
+    named = list(zip(arrays, file_stems([array.name for array in arrays]), strict=True))
+    jobs = [(named[start : start + 20], view, folder.resolve() / suffix, suffix) for start in range(0, len(named), 20)]
     run_all(_write_pictures, jobs, f"Writing {suffix.upper()} files")
+
+
+def file_stems(names: list[str]) -> list[str]:
+    """The same on every system. No array's own name starts with _, which marks one that Windows could not keep."""
+    stems: dict[str, str] = {}
+    for stem in names:
+        while _DEVICE.fullmatch(stem) or stem.casefold() in stems:
+            stem = f"_{stem}"
+        stems[stem.casefold()] = stem
+    return list(stems.values())
 
 
 def save_png(array: Array, view: View, path: Path) -> None:
@@ -45,12 +57,12 @@ def save_png(array: Array, view: View, path: Path) -> None:
     render_screen(array, view).save(path, compress_level=1, compress_type=zlib.Z_RLE)
 
 
-def _write_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) -> None:
-    for array in arrays:
+def _write_pictures(named: list[tuple[Array, str]], view: View, folder: Path, suffix: str) -> None:
+    for array, stem in named:
         if suffix == "png":
-            save_png(array, view, folder / f"{array.name}.png")
+            save_png(array, view, folder / f"{stem}.png")
         else:
-            (folder / f"{array.name}.svg").write_text(render_svg(array, view), encoding="utf-8")
+            (folder / f"{stem}.svg").write_text(render_svg(array, view), encoding="utf-8")
 
 
 def _contact_sheet(stimuli: StimulusSet, view: View) -> Image.Image:
@@ -71,7 +83,7 @@ def _contact_sheet(stimuli: StimulusSet, view: View) -> Image.Image:
 def _feature_plot(features: list[Features]) -> Figure:
     figure = Figure(figsize=(12, 8), layout="constrained")
     number = [own["n_dots"] for own in features]
-    for index, name in enumerate((name for name in FEATURES if name not in ("n_dots", "exact")), start=1):
+    for index, name in enumerate(_PLOTTED, start=1):
         values = [own[name] for own in features]
         axes = figure.add_subplot(3, 4, index, xlabel="Number of elements", ylabel=name)
         axes.plot(number, values, ".", color="#0072b2", alpha=0.5)

@@ -1,12 +1,14 @@
 """What can be measured of an array. FEATURES says what each column means."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-import shapely
 
-from dotlab.models.arrays import nearest_neighbour_distances
+from dotlab.errors import InputError, suggestion
+from dotlab.models.arrays import Floats, nearest_neighbour_distances
 from dotlab.models.geometry.alpha_shape import alpha_shape
+from dotlab.models.geometry.hull import hull_area_deg2
 from dotlab.models.geometry.occupancy import occupancy_deg2
 from dotlab.models.geometry.window.search import group_dots
 from dotlab.stimuli.elements import Array
@@ -17,6 +19,7 @@ FEATURES = {
     "n_groups": "Fewest groups under the window model",
     "clustering_index": "Elements per group",
     "exact": "Whether n_groups is proven to be the fewest",
+    "n_groups_lower_bound": "No partition has fewer groups than this",
     "hull_area_deg2": "Area of the convex hull of the centres",
     "alpha_area_deg2": "Area of the tightest alpha shape that is one polygon holding all centres",
     "density_per_deg2": "Elements per square degree of hull",
@@ -24,11 +27,17 @@ FEATURES = {
     "total_perimeter_deg": "Summed outline of the elements",
     "nearest_neighbour_deg": "Mean distance from a centre to the nearest other one",
     "occupancy_deg2": "Area of the union of discs of the occupancy radius around the centres",
+    "rms_radius_deg": "Root mean square distance of the centres from their centroid",
     "dewind_size": "log2 of total area times mean element area (DeWind et al., 2015)",
     "dewind_spacing": "log2 of hull area times hull area per element (DeWind et al., 2015)",
+    "n_colors": "Number of different colours that dots were given",
+    "n_lines": "Number of joining and free lines, which count as elements in no other feature",
+    "n_joined_pairs": "Number of lines that join two dots",
 }
-_GROUPING = {"n_groups", "clustering_index", "exact"}
+_GROUPING = {"n_groups", "clustering_index", "exact", "n_groups_lower_bound"}
+_OF_THE_WHOLE = {"n_colors", "n_lines", "n_joined_pairs"}
 QUICK_FEATURES = tuple(name for name in FEATURES if name not in {*_GROUPING, "alpha_area_deg2", "occupancy_deg2"})
+_AT_RADIUS = re.compile(r"occupancy_deg2 ?@ ?(\d+\.?\d*)")
 
 Features = dict[str, float | int | bool]
 
@@ -40,8 +49,9 @@ def measure(
     found = _measure(array, window_deg, occupancy_radius_deg, names)
     kinds = sorted(set(array.kind.tolist()))
     if len(kinds) == 2:
+        by_kind = [name for name in names if name not in _OF_THE_WHOLE]
         for kind in kinds:
-            own = _measure(array.of_kind(kind), window_deg, occupancy_radius_deg, names)
+            own = _measure(array.of_kind(kind), window_deg, occupancy_radius_deg, by_kind)
             suffix = kind.removeprefix("disc_").removeprefix("line_")
             found |= {f"{name}_{suffix}": value for name, value in own.items()}
     return found
@@ -51,12 +61,31 @@ def measure_all(arrays: Iterable[Array], window_deg: float, occupancy_radius_deg
     return run_all(measure, [(array, window_deg, occupancy_radius_deg) for array in arrays], "Measuring arrays")
 
 
+def feature_table(
+    arrays: Sequence[Array], window_deg: float, occupancy_radius_deg: float, names: Collection[str]
+) -> dict[str, Floats]:
+    """Features to choose arrays by, rounded so that every system chooses alike.
+
+    A name such as occupancy_deg2@1.5 stands for the occupancy at that radius.
+    """
+    at_radius = {name: float(found[1]) for name in names if (found := _AT_RADIUS.fullmatch(name))}
+    plain = [name for name in names if name not in at_radius]
+    for name in plain:
+        if name not in FEATURES:
+            raise InputError(f"control names the unknown feature {name}. {suggestion(name, FEATURES)}")
+    rows = [_measure(array, window_deg, occupancy_radius_deg, plain) for array in arrays]
+    table = {name: np.array([row[name] for row in rows], dtype=float) for name in plain}
+    if at_radius:
+        areas = np.array([occupancy_deg2(array.xy, list(at_radius.values())) for array in arrays])
+        table |= dict(zip(at_radius, areas.T, strict=True))
+    return {name: table[name].round(9) for name in names}
+
+
 def _measure(array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str]) -> Features:
     n, size, width = len(array), array.size_deg, array.width_deg
     is_line = np.strings.startswith(array.kind, "line")
     area = float(np.where(is_line, size * width, np.pi / 4 * size**2).sum())
-    hull = float(shapely.convex_hull(shapely.linestrings(array.xy)).area) if n > 2 else 0.0
-    hull = hull if hull > 1e-9 else 0.0
+    hull = hull_area_deg2(array.xy)
     found: Features = {
         "n_dots": n,
         "hull_area_deg2": hull,
@@ -64,12 +93,17 @@ def _measure(array: Array, window_deg: float, occupancy_radius_deg: float, names
         "total_area_deg2": area,
         "total_perimeter_deg": float(np.where(is_line, 2 * (size + width), np.pi * size).sum()),
         "nearest_neighbour_deg": float(nearest_neighbour_distances(array.xy).mean()) if n > 1 else np.nan,
+        "rms_radius_deg": float(np.sqrt(array.xy.var(axis=0).sum())),
+        "n_colors": len(set(array.color) - {""}),
+        "n_lines": len(array.lines),
+        "n_joined_pairs": array.n_joined_pairs,
         "dewind_size": float(np.log2(area * area / n)) if area else np.nan,
         "dewind_spacing": float(np.log2(hull * hull / n)) if hull else np.nan,
     }
     if not _GROUPING.isdisjoint(names):
         groups = group_dots(array.xy, window_deg)
         found |= {"n_groups": groups.n_groups, "clustering_index": groups.clustering_index, "exact": groups.exact}
+        found["n_groups_lower_bound"] = groups.lower_bound
     if "alpha_area_deg2" in names:
         found["alpha_area_deg2"] = alpha_shape(array.xy).area_deg2
     if "occupancy_deg2" in names:

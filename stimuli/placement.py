@@ -22,6 +22,22 @@ def shuffled(count: int, rng: np.random.Generator) -> Ints:
     return np.argsort(rng.random(count), kind="stable")
 
 
+def between(low: float, high: float, rng: np.random.Generator) -> float:
+    return round(low + (high - low) * rng.random(), DECIMALS)
+
+
+def direction(rng: np.random.Generator) -> Floats:
+    """A unit vector, without the sines whose last digits differ between systems."""
+    while True:
+        x, y = (2 * rng.random(2) - 1).tolist()
+        if 1e-6 < (square := x * x + y * y) <= 1:
+            return np.array([x, y]) / np.sqrt(square)
+
+
+def shrunk(field: Area, share: float) -> Area:
+    return field.model_copy(update={"width_deg": field.width_deg * share, "height_deg": field.height_deg * share})
+
+
 @lru_cache(maxsize=64)
 def inner_half_axes(field: Area, element_deg: float) -> tuple[float, float]:
     """Half the width and height of the region in which a whole element stays inside the field."""

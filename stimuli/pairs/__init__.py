@@ -1,0 +1,1 @@
+"""Pairs of arrays, for asking which has more."""
