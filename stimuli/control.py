@@ -51,10 +51,8 @@ def choose(control: Control, pools: dict[int, Pool], needed: dict[int, int]) -> 
                 raise Unmet([number], f"No choice of arrays makes {promise}. {_REMEDY}")
     for name, wanted in unexplained.items():
         if (sd := _Residual(logs[name], chosen, number).sd(chosen[number][None])[0]) < wanted.sd:
-            message = (
-                f"No choice of arrays leaves an SD of {wanted.sd:g} in log {name} unexplained; {sd:.3f} is the most."
-            )
-            raise Unmet(list(chosen), f"{message} {_REMEDY}")
+            promise = f"an SD of {wanted.sd:g} in log {name} unexplained"
+            raise Unmet(list(chosen), f"No choice of arrays leaves {promise}; {sd:.3f} is the most. {_REMEDY}")
     return chosen
 
 

@@ -1,6 +1,5 @@
 """What a person looks at to know a set: its features, a contact sheet, and a picture of each array."""
 
-import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-from dotlab.files import replace_text
+from dotlab.files import file_stem, replace_text
 from dotlab.models.statistics.regression import correlation
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.features import FEATURES, Features, measure_all
@@ -20,7 +19,6 @@ from dotlab.tables import records_text
 from dotlab.workers import run_all
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL_PX = 8, 6, 220
-_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 _PLOTTED = [name for name in FEATURES if name == "n_groups" or not name.startswith(("n_", "exact"))]
 
 
@@ -43,13 +41,16 @@ def export_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) 
 
 
 def file_stems(names: list[str]) -> list[str]:
-    """The same on every system. No array's own name starts with _, which marks one that Windows could not keep."""
-    stems: dict[str, str] = {}
-    for stem in names:
-        while _DEVICE.fullmatch(stem) or stem.casefold() in stems:
-            stem = f"_{stem}"
-        stems[stem.casefold()] = stem
-    return list(stems.values())
+    """The same on every system. A name that Windows could not keep, or tell from another, ends in _."""
+    taken, stems = set(), []
+    own = {name.casefold() for name in names}
+    for name in names:
+        stem = file_stem(name)
+        while stem.casefold() in taken or (stem != name and stem.casefold() in own):
+            stem += "_"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
 
 
 def save_png(array: Array, view: View, path: Path) -> None:

@@ -32,9 +32,8 @@ def own_arrays(recipe: DotArrays, path: Path, plain: bool) -> list[Array]:
         )
         logging.getLogger("dotlab").warning(f"{path.name}: nothing shown follows from {', '.join(unused)}. {advice}")
     if plain:
-        table = replace(
-            table, cells={key: own for key, own in table.cells.items() if key not in KNOWN_COLUMNS[len(COLUMNS) :]}
-        )
+        newer = set(KNOWN_COLUMNS) - set(COLUMNS)
+        table = replace(table, cells={key: cells for key, cells in table.cells.items() if key not in newer})
     arrays = []
     for index, (name, given) in enumerate(arrays_in(table).items()):
         plain_name(name, f"{path}: the array name")

@@ -41,11 +41,11 @@ def measure(
     config: ConfigFile = None,
 ) -> None:
     """Print the groups and other features of each array, as CSV."""
-    from dotlab.analysis.measure import measure_file
+    from dotlab.analysis.measure import measure as measure_arrays
     from dotlab.tables import records_text
 
     settings = load(config).analysis.changed(window_deg=window, occupancy_radius_deg=radius)
-    print(records_text(measure_file(dots, settings, threshold, count_factor, power_law)), end="")
+    print(records_text(measure_arrays(dots, settings, threshold, count_factor, power_law)), end="")
 
 
 COMMANDS = [stimuli, measure]
