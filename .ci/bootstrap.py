@@ -3,11 +3,17 @@
 Usage: python .ci/bootstrap.py demo | install | lint | test | bench [NAMES]
 """
 
+# An old Python must get far enough to be told that it is too old.
+from __future__ import annotations
+
 import importlib.util
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -19,12 +25,63 @@ FOR_A_WINDOW = [
     *("libegl1", "libdbus-1-3", "libglib2.0-0", "libxkbcommon-x11-0"),  # the rest are for the dialog
     *("libxcb-cursor0", "libxcb-icccm4", "libxcb-keysyms1", "libxcb-shape0"),
 ]
-FOR_TESTS = ["xvfb", "xauth", "xdotool", "chromium", "git"]
+FOR_TESTS = ["xvfb", "xauth", "xdotool", "x11-xkb-utils", "gcc", "libc6-dev", "chromium", "git"]
+# Work that would otherwise keep the first command waiting: the compiled loops, and the list of fonts.
+PREPARE = "from dotlab.models.compiled import compile_all; compile_all(); import dotlab.fonts"
 
 
 def run(*command: str | Path, folder: Path = ROOT) -> None:
     if status := subprocess.run(command, cwd=folder, check=False).returncode:
         sys.exit(status)
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in re.findall(r"\d+", version)[:2])
+
+
+def obstacle(python: tuple[int, ...], for_a_window: bool) -> str | None:
+    """Why the pinned versions have no wheels here, and what to do about it."""
+    system, machine = platform.system(), platform.machine().lower()
+    get_3_11 = {
+        "Windows": "Run `winget install Python.Python.3.11`, open a new terminal, and start this with `py -3.11`.",
+        "Darwin": "Install it from python.org, and start this command with `python3.11`.",
+    }.get(system, "Install it, and start this command with `python3.11`.")
+    if python < (3, 11):
+        return f"dotlab needs Python 3.11. {get_3_11}"
+    if sys.maxsize < 2**32 or sysconfig.get_platform() == "win-arm64":
+        return "dotlab needs a 64-bit Python 3.11, and on Windows the x64 one. Install that from python.org."
+    if system == "Darwin" and machine != "arm64":
+        return (
+            "dotlab cannot be installed on an Intel Mac, for which numba has no build. Use Windows, Linux or a Mac "
+            "with Apple silicon. If this is one, its Python is for Intel: install Python 3.11 from python.org."
+        )
+    if python >= (3, 13):
+        if for_a_window:
+            return (
+                f"Sessions need PsychoPy, which needs Python 3.11. {get_3_11} "
+                "For analysis alone, `demo` in place of this job installs all the rest."
+            )
+        return None
+    if system == "Windows" and python != (3, 11):
+        return f"On Windows, PsychoPy needs Python 3.11, as pywinhook has no build for 3.12. {get_3_11}"
+    analysis_alone = "For analysis alone, run `demo` with Python 3.13."
+    # A Python that was built for old systems is told 10.16 on every later one.
+    if system == "Darwin" and (10, 16) != numbers(platform.mac_ver()[0]) < (14,):
+        return f"The pinned PyQt6 needs macOS 14 or later. Update macOS. {analysis_alone}"
+    glibc = (2, 34) if machine == "x86_64" else (2, 39)
+    if system == "Linux" and numbers(platform.libc_ver()[1]) < glibc:
+        return f"The pinned PyQt6 needs glibc 2.{glibc[1]} or later. Update this Linux. {analysis_alone}"
+    return None
+
+
+def refuse_if_hopeless(for_a_window: bool) -> None:
+    """Before anything is downloaded. A .venv that is there already keeps the Python that made it."""
+    settings = BIN.parent / "pyvenv.cfg"
+    made_with = re.search(r"^version\w* *= *(.+)", settings.read_text(), re.MULTILINE) if settings.exists() else None
+    if made_with and (why := obstacle(numbers(made_with[1]), for_a_window)):
+        sys.exit(f"{BIN.parent} was made with Python {made_with[1]}, so delete that folder first. {why}")
+    if not made_with and (why := obstacle(sys.version_info[:2], for_a_window)):
+        sys.exit(why)
 
 
 def install_debian_packages(names: list[str]) -> None:
@@ -40,8 +97,6 @@ def install_debian_packages(names: list[str]) -> None:
 
 def install_python_packages(groups: list[str]) -> None:
     if not shutil.which("pip", path=BIN):
-        if not (3, 11) <= sys.version_info[:2] <= (3, 12):
-            sys.exit("dotlab needs Python 3.11 (or, except on Windows, 3.12).")
         if not importlib.util.find_spec("ensurepip"):
             install_debian_packages(["python3-venv"])
         run(sys.executable, "-m", "venv", BIN.parent)
@@ -76,9 +131,12 @@ def main(job: str = "", *arguments: str) -> None:
         return lint()
     if job not in needs:
         sys.exit(__doc__)
+    refuse_if_hopeless(for_a_window=job != "demo")
     print("Installing what is missing…", flush=True)
     install_debian_packages(needs[job][0])
     install_python_packages(needs[job][1])
+    print("Compiling…", flush=True)
+    run(BIN / "python", "-c", PREPARE)
     if job == "demo":
         run(BIN / "dotlab", "demo", *arguments)
     elif job == "bench":

@@ -4,12 +4,15 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from matplotlib import font_manager
+from matplotlib.font_manager import FontEntry, FontPath
 from matplotlib.ft2font import FT2Font
 
 # It comes with matplotlib, so every computer has it.
 DEFAULT_FAMILY = "DejaVu Sans"
+_REGULAR = 400
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,13 @@ def covering(text: str, preferred: str = DEFAULT_FAMILY) -> Coverage:
     return Coverage(tuple(families), "".join(one for one in dict.fromkeys(text) if one in lacking))
 
 
-def font_file(family: str) -> str:
-    """The upright face of a family that `covering` named."""
-    return font_manager.findfont(font_manager.FontProperties(family=[family]))
+def font_file(family: str) -> FontPath:
+    """The most ordinary face of a family that `covering` named."""
+    face = min(
+        (face for face in _faces() if face.name == family),
+        key=lambda face: (face.style != "normal", face.stretch != "normal", abs(_weight(face) - _REGULAR)),
+    )
+    return FontPath(face.fname, face.index)
 
 
 def _installed(wanted: str) -> str | None:
@@ -48,16 +55,26 @@ def _installed(wanted: str) -> str | None:
 
 
 def _families() -> list[str]:
-    """Sans-serif first. A "last resort" font claims every character, and draws a box for each."""
-    names = {font.name for font in font_manager.fontManager.ttflist}
-    real = (name for name in names if "lastresort" not in name.replace(" ", "").casefold())
-    return sorted(real, key=lambda name: ("Sans" not in name, name))
+    """Those with a regular weight first, and of those the sans-serif ones."""
+    ranked = sorted(_faces(), key=lambda face: (_weight(face) != _REGULAR, "Sans" not in face.name, face.name))
+    return list(dict.fromkeys(face.name for face in ranked))
+
+
+def _weight(face: FontEntry) -> int:
+    return font_manager.weight_dict[face.weight] if isinstance(face.weight, str) else face.weight
 
 
 def _drawn_by(family: str, characters: set[str]) -> set[str]:
-    path = font_file(family)
-    font = FT2Font(path, face_index=getattr(path, "face_index", 0))
+    file = font_file(family)
+    font = FT2Font(file.path, face_index=file.face_index)
     return {one for one in characters if font.get_char_index(ord(one))}
+
+
+@cache
+def _faces() -> list[FontEntry]:
+    """A "last resort" font claims every character, and draws a box for each."""
+    listed = font_manager.fontManager.ttflist
+    return [face for face in listed if "lastresort" not in face.name.replace(" ", "").lower() and Path(face.fname).exists()]
 
 
 @cache
@@ -67,3 +84,4 @@ def _add_new_fonts() -> None:
     for path in sorted(set(font_manager.findSystemFonts()) - known):
         with suppress(OSError, RuntimeError):  # damaged, or made of bitmaps
             font_manager.fontManager.addfont(path)
+    _faces.cache_clear()

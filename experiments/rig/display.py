@@ -10,6 +10,8 @@ from PIL import Image
 from dotlab.stimuli.light import Rgb
 
 CLICK = "click"
+# Reported among the presses, when another window takes the keyboard.
+FOCUS_LOST = "focus lost"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Display(Protocol):
 
     size_px: tuple[int, int]
     keyboard: str
+    # What this display knows to make it unfit for real data, each with its remedy.
+    problems: list[str]
+    # Whether this window has the keyboard, as of the last call of `presses`.
+    focused: bool
     # Where there is no vertical blank to wait for, the clock can pace the flips at this interval.
     pace_s: float | None
 
@@ -38,7 +44,12 @@ class Display(Protocol):
 
     def load_text(self, layer: str, text: str, colour: Rgb, y_px: float = 0) -> None: ...
 
+    def pages(self, text: str, footer: str) -> list[str]:
+        """The text in parts that each fit the screen above the footer."""
+
     def show_pointer(self, visible: bool) -> None: ...
+
+    def place_pointer(self, x_px: float, y_px: float) -> None: ...
 
     def flip(self, layers: Sequence[str]) -> float:
         """Show these layers from the next frame on, and return that frame's time."""
@@ -49,7 +60,10 @@ class Display(Protocol):
         """Keep the processor busy, as drawing would."""
 
     def presses(self, until_s: float) -> list[Press]:
-        """Each new press, once, in order. With none, it may wait a moment, but never past `until_s`."""
+        """Each new press, once, in order. With none, it may wait a moment, but never past `until_s`.
+
+        While another window is in front, Escape is the only key that is reported.
+        """
 
 
 @dataclass
@@ -62,6 +76,8 @@ class SimulatedDisplay:
     pace_s: float | None = None
     time_s: float = 0.0
     pending: list[Press] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    focused: bool = True
 
     def set_surround(self, colour: Rgb) -> None:
         """Nothing is drawn."""
@@ -74,7 +90,13 @@ class SimulatedDisplay:
     def load_text(self, layer: str, text: str, colour: Rgb, y_px: float = 0) -> None:
         """Nothing is drawn."""
 
+    def pages(self, text: str, footer: str) -> list[str]:
+        return [text]
+
     def show_pointer(self, visible: bool) -> None:
+        """Nothing is drawn."""
+
+    def place_pointer(self, x_px: float, y_px: float) -> None:
         """Nothing is drawn."""
 
     def flip(self, layers: Sequence[str]) -> float:

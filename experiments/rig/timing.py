@@ -1,20 +1,11 @@
-"""Durations as frames: measuring the refresh rate, showing screens, and judging what was shown."""
+"""Durations as frames: showing screens, and judging what was shown."""
 
 import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from dotlab.experiments.rig.display import Display
-
-_SHORTEST_FRAME_S = 0.0015  # no monitor is faster
-
-
-@dataclass(frozen=True)
-class Refresh:
-    hz: float
-    vsync: bool
+from dotlab.experiments.rig.refresh import Refresh, measure_refresh, pace_by_clock  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -39,7 +30,7 @@ class Exposure:
 
 
 def frames_for(duration_ms: float, refresh_hz: float) -> int:
-    return max(1, int(duration_ms / 1000 * refresh_hz + 0.5))
+    return max(1, int(duration_ms * refresh_hz / 1000 + 0.5))
 
 
 def present(
@@ -61,32 +52,3 @@ def present(
         exposures.append(Exposure(flips_s[start : start + frames + 1], refresh_hz))
         start += frames
     return exposures
-
-
-def measure_refresh(display: Display, seconds: float = 0.25) -> Refresh:
-    """Only a flip that waits for the monitor keeps to whole frames when each frame is given more work."""
-    _interval_s(display, [], 0, seconds / 5)
-    idle_s = _interval_s(display, [], 0, seconds)
-    work_s = max(0.3 * idle_s, 0.0008)
-    loaded_s = _interval_s(display, [], work_s, seconds / 2)
-    off_beat_s = abs(loaded_s - idle_s * max(1, round(loaded_s / idle_s)))
-    return Refresh(1 / idle_s, vsync=off_beat_s < 0.25 * work_s and idle_s > _SHORTEST_FRAME_S)
-
-
-def pace_by_clock(display: Display, layers: Sequence[str], wanted_hz: float) -> Refresh:
-    """Stand in for vsync, at a lower rate if this computer cannot draw `layers` at the one wanted."""
-    fastest_hz = min(wanted_hz, 1 / (1.2 * _interval_s(display, layers, 0, 0)))
-    hz = next((hz for hz in (wanted_hz, 60.0, 30.0) if hz <= fastest_hz), 15.0)
-    display.pace_s = 1 / hz
-    return Refresh(hz, vsync=False)
-
-
-def _interval_s(display: Display, layers: Sequence[str], work_s: float, duration_s: float) -> float:
-    """The usual time between flips, dropped frames aside."""
-    flips_s = [display.flip(layers)]
-    while flips_s[-1] - flips_s[0] < duration_s or len(flips_s) < 12:
-        display.work(work_s)
-        flips_s.append(display.flip(layers))
-    intervals = np.sort(np.diff(flips_s))
-    usual = intervals[len(intervals) // 2]
-    return float(intervals[np.abs(intervals - usual) <= 0.4 * usual].mean())
