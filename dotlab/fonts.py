@@ -74,7 +74,9 @@ def _drawn_by(family: str, characters: set[str]) -> set[str]:
 def _faces() -> list[FontEntry]:
     """A "last resort" font claims every character, and draws a box for each."""
     listed = font_manager.fontManager.ttflist
-    return [face for face in listed if "lastresort" not in face.name.replace(" ", "").lower() and Path(face.fname).exists()]
+    return [
+        face for face in listed if "lastresort" not in face.name.replace(" ", "").lower() and Path(face.fname).exists()
+    ]
 
 
 @cache

@@ -16,6 +16,9 @@ def check(
     config: ConfigFile = None,
 ) -> None:
     """Test this rig and say whether it can run each task."""
+    from dotlab.experiments.rig.system import require_psychopy
+
+    require_psychopy()
     from dotlab.experiments.rig.check import run_check, verdict_text
 
     result, folder = run_check(load(config, preset), seconds, bar_mm)
@@ -28,11 +31,12 @@ def start(context: typer.Context, config: ConfigFile = None, preset: Preset = No
         if config or preset:
             raise InputError("Put --config and --preset after the command's name.")
         return
-    from dotlab.experiments.session.live import has_screen
+    from dotlab.experiments.rig.system import has_screen, require_psychopy
 
     if not has_screen():
         print(context.get_help())
         return
+    require_psychopy()
     from dotlab.experiments.session.dialog import run_from_dialog
 
     run_from_dialog(load(config, preset))

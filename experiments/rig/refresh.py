@@ -86,7 +86,9 @@ def _late_frames_wait(display: Display, hz: float, patience_s: float) -> bool:
     return False
 
 
-def _flips_s(display: Display, layers: Sequence[str], work_s: float, duration_s: float, least: int = _ROUND) -> np.ndarray:
+def _flips_s(
+    display: Display, layers: Sequence[str], work_s: float, duration_s: float, least: int = _ROUND
+) -> np.ndarray:
     flips_s = [display.flip(layers)]
     while flips_s[-1] - flips_s[0] < duration_s or len(flips_s) < least:
         display.work(work_s)

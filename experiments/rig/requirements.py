@@ -1,20 +1,30 @@
 """What a rig must be for real data, and the record of its last check."""
 
-import hashlib
-import platform
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
 
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
+from dotlab.experiments.responses.keys import key_label
 from dotlab.experiments.rig.display import Display
 from dotlab.experiments.rig.monitor import Monitor
-from dotlab.experiments.rig.timing import Refresh, frames_for
+from dotlab.experiments.rig.refresh import Refresh
+from dotlab.experiments.rig.system import computer_id, computer_name_id
+from dotlab.experiments.rig.timing import frames_for
+from dotlab.experiments.tasks.trial import Trial
 from dotlab.settings import read_json
 
-REFRESH_TOLERANCE = 0.015
 DURATION_TOLERANCE = 0.10
+
+
+class Unchecked(InputError):
+    """The dialog shows the situation alone, and offers the check itself."""
+
+    def __init__(self, situation: str) -> None:
+        super().__init__(f"{situation} Run `dotlab check`, or add --pilot to try the task.")
+        self.situation = situation
 
 
 class TaskVerdict(BaseModel):
@@ -27,6 +37,8 @@ class TaskVerdict(BaseModel):
 
 
 class Check(BaseModel):
+    """`keys` are those that arrived, or None if the check is from before keys were tried."""
+
     format: Literal[1] = 1
     made: str
     rig: dict[str, str | float]
@@ -36,15 +48,16 @@ class Check(BaseModel):
     bar_measured_mm: float | None
     problems: list[str]
     tasks: dict[str, TaskVerdict]
+    keys: list[str] | None = None
 
     def problems_for(self, task: str) -> list[str]:
         return self.problems + (self.tasks[task].problems if task in self.tasks else [f"It did not try {task}."])
 
 
 def rig_identity(monitor: Monitor) -> dict[str, str | float]:
-    """A check holds only while these stay the same. The computer's name is hashed, since data get shared."""
+    """A check holds only while these stay the same."""
     return {
-        "computer": hashlib.sha256(platform.node().encode()).hexdigest()[:12],
+        "computer": computer_id(),
         "screen": monitor.screen,
         "resolution_px": "{}x{}".format(*monitor.resolution_px),
         "width_cm": monitor.width_cm,
@@ -54,25 +67,49 @@ def rig_identity(monitor: Monitor) -> dict[str, str | float]:
 
 def passed_check(config: Config, task: str) -> Check:
     """The latest check of this rig, if it passed for the task."""
+    identity = rig_identity(config.monitor)
     for path in sorted(config.data("checks").glob("[!.]*/check.json"), reverse=True):
         check = read_json(Check, path)
-        if check.rig == rig_identity(config.monitor):
+        # The first checks knew a computer by its name.
+        if check.rig in (identity, identity | {"computer": computer_name_id()}):
             if problems := check.problems_for(task):
-                raise InputError(f"The last check of this rig failed. {problems[0]} Then run `dotlab check` again.")
+                raise Unchecked(f"The last check of this rig failed. {problems[0]}")
             return check
-    raise InputError(
-        "This rig has not been checked with these monitor settings. Run `dotlab check`, or add --pilot to try the task."
-    )
+    raise Unchecked("This rig has not been checked with these monitor settings.")
+
+
+def keys_of(trials: Iterable[Trial]) -> list[str]:
+    return sorted({key for trial in trials for key in trial.response.keys})
+
+
+def require_keys(check: Check, trials: Sequence[Trial]) -> None:
+    if check.keys is not None and (new := [key_label(key) for key in keys_of(trials) if key not in check.keys]):
+        raise Unchecked(f"The last check of this rig did not try the keys {', '.join(new)}.")
+
+
+def texts_of(config: Config, trials: Iterable[Trial]) -> list[str]:
+    """All that a participant may be shown."""
+    texts = [config.session.model_dump_json()]
+    for trial in {(trial.instructions, id(trial.response)): trial for trial in trials}.values():
+        verdicts = getattr(trial.response, "verdicts", None)
+        texts += [trial.instructions, getattr(trial.response, "question", ""), str(verdicts or "")]
+    return texts
 
 
 def display_problems(monitor: Monitor, display: Display, refresh: Refresh) -> list[str]:
-    problems = []
-    if not refresh.vsync:
+    problems = list(display.problems)
+    if refresh.limited:
+        problems.append(
+            f"The screen has no vsync: a frame limiter or variable refresh holds it at {refresh.hz:.0f} Hz, so "
+            "durations cannot be exact. In the graphics driver, turn on vertical sync, and turn off G-Sync, FreeSync "
+            "and any limit on the frame rate. On a Mac, choose a fixed refresh rate."
+        )
+    elif not refresh.vsync:
         problems.append(
             "The screen has no vsync, so durations cannot be exact. Turn on vertical sync in the graphics driver, "
             "and turn off variable refresh and remote desktops."
         )
-    elif abs(refresh.hz / monitor.refresh_hz - 1) > REFRESH_TOLERANCE:
+    elif not refresh.matches(monitor.refresh_hz):
         problems.append(
             f"The screen runs at {refresh.hz:.1f} Hz but monitor.refresh_hz is {monitor.refresh_hz:g}. "
             "Change the system's display settings or the config."
@@ -82,7 +119,7 @@ def display_problems(monitor: Monitor, display: Display, refresh: Refresh) -> li
             "The screen has {} × {} pixels but monitor.resolution_px is {} × {}. ".format(
                 *display.size_px, *monitor.resolution_px
             )
-            + "Change the system's display settings (scaling 100%) or the config."
+            + "Correct the config, or the resolution in the system's display settings."
         )
     if display.keyboard != "ptb":
         problems.append(

@@ -1,11 +1,10 @@
 """Durations as frames: showing screens, and judging what was shown."""
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from dotlab.experiments.rig.display import Display
-from dotlab.experiments.rig.refresh import Refresh, measure_refresh, pace_by_clock  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,16 @@ def frames_for(duration_ms: float, refresh_hz: float) -> int:
 
 
 def present(
-    display: Display, screens: Sequence[tuple[Sequence[str], int]], after: Sequence[str], refresh_hz: float
+    display: Display,
+    screens: Sequence[tuple[Sequence[str], int]],
+    after: Sequence[str],
+    refresh_hz: float,
+    flipped: Callable[[int], None] | None = None,
 ) -> list[Exposure]:
-    """Show each screen's layers for its frames with no gap, then `after`. Nothing else happens meanwhile."""
+    """Show each screen's layers for its frames with no gap, then `after`.
+
+    Nothing else happens meanwhile, except that `flipped` is told the number of each flip, from 0.
+    """
     plan = [layers for layers, frames in screens for _ in range(frames)] + [after]
     flips_s = [0.0] * len(plan)
     collecting = gc.isenabled()
@@ -44,6 +50,8 @@ def present(
     try:
         for frame, layers in enumerate(plan):
             flips_s[frame] = display.flip(layers)
+            if flipped:
+                flipped(frame)
     finally:
         if collecting:
             gc.enable()

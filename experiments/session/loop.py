@@ -1,24 +1,22 @@
 """The one loop that runs every task, on a real display or a simulated one."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
+from dotlab.experiments.session.prompter import paragraphs
 from dotlab.experiments.session.schedule import Outcome, Schedule
 from dotlab.experiments.session.settings import fill
-from dotlab.experiments.session.stage import Attempt, Stage, Stopped
+from dotlab.experiments.session.stage import Attempt, Stage
 from dotlab.experiments.tasks.trial import Trial
-
-_CLOSING_S = 5.0
 
 
 def run_trials(
     stage: Stage, schedule: Schedule, save: Callable[[Trial, Attempt], None], break_every: int, pause_after: int
 ) -> None:
     """Run until the schedule is empty, saving each trial before the next begins. May raise Stopped."""
-    texts = stage.texts
+    texts, prompter = stage.texts, stage.prompter
 
-    def announce(*paragraphs: str) -> None:
-        stage.message("\n\n".join(text.strip() for text in (*paragraphs, texts.proceed) if text))
+    def announce(*news: str) -> None:
+        prompter.ask(paragraphs(*news), ["space"], texts.proceed)
 
     failures, rested_at = 0, schedule.done
     if trial := schedule.next:
@@ -33,10 +31,11 @@ def run_trials(
         last, trial = trial, schedule.next
         if not trial:
             break
-        stage.confirm_escape()
+        prompter.idle()
+        prompter.settle()
         failures = failures + 1 if attempt.outcome in (Outcome.MISTIMED, Outcome.UNANSWERED) else 0
         if failures >= pause_after:
-            stage.message(texts.mistimed if attempt.outcome == Outcome.MISTIMED else texts.unanswered, key="return")
+            prompter.ask(texts.mistimed if attempt.outcome == Outcome.MISTIMED else texts.unanswered, ["return"])
             failures = 0
         new_block, news = trial.block != last.block, []
         due = new_block or schedule.done % break_every == 0
@@ -50,9 +49,3 @@ def run_trials(
         if news:
             stage.dress(trial)
             announce(*news)
-
-
-def say_goodbye(stage: Stage) -> None:
-    with suppress(Stopped):
-        stage.escaped = False
-        stage.message(stage.texts.closing, limit_s=_CLOSING_S)

@@ -92,11 +92,6 @@ def read_record(folder: Path) -> SessionRecord:
     return read_json(SessionRecord, folder / "session.json")
 
 
-def computer_id() -> str:
-    """Hashed, since data get shared."""
-    return hashlib.sha256(platform.node().encode()).hexdigest()[:12]
-
-
 def timestamp() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 

@@ -11,7 +11,9 @@ import numpy as np
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.rig.display import Display
-from dotlab.experiments.rig.timing import Refresh
+from dotlab.experiments.rig.refresh import Refresh
+from dotlab.experiments.rig.system import computer_id
+from dotlab.experiments.rig.triggers import Port
 from dotlab.experiments.session.design import Design, Sets, design
 from dotlab.experiments.session.enrolment import Place, Request
 from dotlab.experiments.session.loop import run_trials
@@ -19,7 +21,6 @@ from dotlab.experiments.session.recorder import FRAME_COLUMNS, Recorder, mend_to
 from dotlab.experiments.session.records import (
     Run,
     SessionRecord,
-    computer_id,
     read_record,
     software_versions,
     timestamp,
@@ -66,12 +67,11 @@ class Session:
         replay(table, self.columns, self.design, self.schedule)
         mend_torn_ends(folder)
 
-    def stage(self, display: Display, refresh: Refresh, check: dict[str, Any] | None) -> Stage:
+    def stage(
+        self, display: Display, refresh: Refresh, check: dict[str, Any] | None, port: Port | None = None
+    ) -> Stage:
         """Note a new sitting, and load its screens."""
         record, view = self.record, fitted(self.design.trials[0].view, display.size_px)
-        # A duration close to half a frame must not round differently after a resume.
-        first_hz = record.runs[0].refresh_hz if record.runs else refresh.hz
-        refresh_hz = first_hz if abs(first_hz / refresh.hz - 1) < 0.005 else refresh.hz
         run = Run(
             started=timestamp(), refresh_hz=refresh.hz, vsync=refresh.vsync, size_px=view.size_px,
             px_per_deg=view.px_per_deg, keyboard=display.keyboard, check=check, versions=software_versions(),
@@ -80,8 +80,7 @@ class Session:
         record.runs, record.status = [*record.runs, run], "running"
         record.save(self.place.folder)
         robot = np.random.default_rng([record.seed, 0, len(record.runs)]) if record.source == "simulated" else None
-        texts, photodiode = self.config.session.texts, self.config.monitor.photodiode
-        return Stage(display, self.design.trials, texts, photodiode, refresh_hz, robot)
+        return Stage(display, self.design.trials, self.config.session.texts, self.config.monitor, refresh, robot, port)
 
     def run(self, stage: Stage, durable: bool) -> None:
         """Whatever ends the trials, the session's status is left true."""
@@ -89,13 +88,13 @@ class Session:
 
         def save(trial: Trial, attempt: Attempt) -> None:
             row = row_of(self.record, self.design, self.schedule.attempts + 1, trial, attempt)
-            recorder.append(row, attempt.exposures)
+            recorder.append(row, attempt.exposures, attempt.triggers)
 
         break_every = self.config.task(self.record.task).break_every
         try:
-            run_trials(stage, self.schedule, save, break_every, self.config.session.pause_after)
+            with recorder:
+                run_trials(stage, self.schedule, save, break_every, self.config.session.pause_after)
         finally:
-            recorder.release_reserve()
             self.record.status = "stopped" if self.schedule.next else "complete"
             self.record.trials_planned = self.schedule.total
             self.record.save(self.place.folder)

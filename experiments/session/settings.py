@@ -32,6 +32,7 @@ class Texts(Settings):
     stop: str
     mistimed: str
     unanswered: str
+    paused: str = "Paused, because another window has the keyboard.\n\nClick here, then press the space bar to go on."
 
 
 class SessionSettings(Settings):

@@ -9,7 +9,7 @@ import numpy as np
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.rig.display import SimulatedDisplay
-from dotlab.experiments.rig.timing import Refresh
+from dotlab.experiments.rig.refresh import Refresh
 from dotlab.experiments.session.counterbalance import swaps_keys
 from dotlab.experiments.session.enrolment import Place, Request, free_folder, matching, stored_sessions
 from dotlab.experiments.session.running import plan_session

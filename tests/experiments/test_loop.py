@@ -75,13 +75,13 @@ def test_badly_timed_trials_are_kept_repeated_a_limited_number_of_times_and_paus
 
 
 def test_messages_come_in_order_in_the_labs_language_and_breaks_show_progress(small):
-    texts = {"rest": "{done}/{total} 休憩", "proceed": "→", "closing": "Aitäh!", "main": "Los", "practice": "Übung"}
+    texts = {"rest": "{done}/{total} Отдых", "proceed": "→", "closing": "Aitäh!", "main": "Los", "practice": "Übung"}
     config = small(
         session={"texts": texts}, tasks={"groups": {"break_every": 8, "instructions": "Wie viele {Gruppen}?"}}
     )
     session, display = run_watched(config, "groups")
     assert [text.replace("\n", " ") for text in display.texts if text != "How many groups?"] == [
-        "Wie viele {Gruppen}?  Übung  →", "Los  →", "8/24 休憩  →", "16/24 休憩  →", "Aitäh!"
+        "Wie viele {Gruppen}?  Übung  →", "Los  →", "8/24 Отдых  →", "16/24 Отдых  →", "Aitäh!"
     ]  # fmt: skip
     assert set(Counter(row["duration_asked_ms"] for row in main_rows(session)).values()) == {6}
 

@@ -4,12 +4,13 @@ import os
 import signal
 import subprocess
 import sys
+from io import FileIO
 from pathlib import Path
 
 import pytest
 
 from dotlab.errors import InputError
-from dotlab.experiments.session.recorder import Recorder
+from dotlab.experiments.session import recorder
 from dotlab.experiments.session.records import read_record
 from tests.experiments.test_loop import person
 from tests.studies import run_watched
@@ -99,16 +100,15 @@ def test_ctrl_c_stops_the_session_with_every_trial_saved(small, number):
 
 
 def test_the_trial_that_finds_the_disk_full_is_saved_in_the_reserve(small, monkeypatch):
-    write = Recorder._write
+    class FillsUp(FileIO):
+        def write(self, data):
+            if self.name.name == "trials.csv" and len(order_of()) == 4 and (folder_of() / ".reserve").exists():
+                super().write(data[:20])
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
 
-    def fill_up(self, name, text):
-        if name == "trials.csv" and len(order_of()) == 4 and (folder_of() / ".reserve").exists():
-            write(self, name, text[:20])
-            raise OSError(errno.ENOSPC, "No space left on device")
-        write(self, name, text)
-
-    monkeypatch.setattr(Recorder, "_write", fill_up)
-    with pytest.raises(InputError, match=r"No space left.*--resume"):
+    monkeypatch.setattr(recorder, "FileIO", FillsUp)
+    with pytest.raises(InputError, match=r"No space left.*resume"):
         run_watched(small())
     assert [row["valid"] for row in rows_of(folder_of() / "trials.csv")] == ["1"] * 5
     assert run_watched(small(), resume=True)[0].record.status == "complete"

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from dotlab.experiments.rig.display import SimulatedDisplay
-from dotlab.experiments.rig.timing import measure_refresh, present
+from dotlab.experiments.rig.refresh import measure_refresh
+from dotlab.experiments.rig.timing import present
 from tests.studies import Watched, run_watched
 from tests.window import rows_of
 
