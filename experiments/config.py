@@ -83,7 +83,7 @@ class Config(Settings):
 
     def looks(self, set_name: str, changes: dict[str, Any] | None = None) -> Appearance:
         """`changes` is a task's own `appearance`."""
-        looks: Appearance = getattr(self.appearance, self.stimuli[set_name].kind)
+        looks: Appearance = getattr(self.appearance, self.stimuli[set_name].looks)
         return validated(Appearance, changed(looks.model_dump(), changes), "appearance") if changes else looks
 
     def view(self, set_name: str, changes: dict[str, Any] | None = None) -> View:
@@ -92,7 +92,7 @@ class Config(Settings):
         try:
             colours = looks.colours(monitor.light)
         except InputError as error:
-            raise InputError(f"appearance.{recipe.kind}, {error}") from None
+            raise InputError(f"appearance.{recipe.looks}, {error}") from None
         scale = px_per_deg(monitor.resolution_px[0], monitor.width_cm, looks.distance_cm)
         return View(monitor.resolution_px, scale, recipe.field, monitor.light, colours)
 
@@ -120,7 +120,7 @@ class Config(Settings):
             raise InputError(
                 f"The field of {view.field.width_deg:g}° × {view.field.height_deg:g}°{moved} does not fit the screen "
                 f"of {width:.1f}° × {height:.1f}°. Seat the participant nearer, and set "
-                f"appearance.{self.stimuli[set_name].kind}.distance_cm to {int(distance_cm / placed.fill)} or less."
+                f"appearance.{self.stimuli[set_name].looks}.distance_cm to {int(distance_cm / placed.fill)} or less."
             )
 
 

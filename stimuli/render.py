@@ -1,7 +1,6 @@
 """The one renderer. The window shows its pixels one to one, and a PNG holds the same pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -17,32 +16,27 @@ Pixels = NDArray[np.uint8]
 Cover = tuple[Ints, Floats]
 
 
-@dataclass(frozen=True)
-class Placed:
-    """A field at an offset from fixation, with x to the right and y upwards. It is empty if it has no array."""
-
-    array: Array | None
-    offset_deg: Offset = (0.0, 0.0)
-
-
-def render_fields(fields: Sequence[Placed], view: View) -> Image.Image:
-    """The fields with their elements, to be centred on a screen of the surround's colour."""
-    shifts = tuple(view.offset_px(field.offset_deg) for field in fields)
-    pixels = _empty_fields(view, shifts).copy()
-    height, width, _ = pixels.shape
-    flat = pixels.reshape(-1, 3)
-    for field, (right, up) in zip(fields, shifts, strict=True):
-        if field.array is not None:
-            canvas = _Canvas(width, height, (width - 1) / 2 + right, (height - 1) / 2 - up, view.px_per_deg)
-            for paint, (places, shares) in _covers_by_paint(field.array, canvas):
-                place, which = np.unique(places, return_inverse=True)
-                flat[place] = view.light.mix(flat[place], view.rgb(paint), np.minimum(np.bincount(which, shares), 1))
+def render(array: Array | None, view: View) -> Image.Image:
+    """The field with its elements, to be centred on a screen of the surround's colour."""
+    pixels = _empty_field(view).copy()
+    if array is not None:
+        flat = pixels.reshape(-1, 3)
+        for paint, (places, shares) in _covers_by_paint(array, view):
+            place, which = np.unique(places, return_inverse=True)
+            flat[place] = view.light.mix(flat[place], view.rgb(paint), np.minimum(np.bincount(which, shares), 1))
     return Image.fromarray(pixels)
 
 
-def render(array: Array | None, view: View) -> Image.Image:
-    """One field, at fixation."""
-    return render_fields([Placed(array)], view)
+def render_fields(fields: Sequence[tuple[Array | None, View, Offset]]) -> Image.Image:
+    """The same for fields at offsets from fixation. They move by whole pixels, and so keep the same ones."""
+    parts = [(render(array, view), [round(deg * view.px_per_deg) for deg in offset]) for array, view, offset in fields]
+    if [shift for _, shift in parts] == [[0, 0]]:
+        return parts[0][0]
+    width, height = (max(part.size[axis] + 2 * abs(shift[axis]) for part, shift in parts) for axis in (0, 1))
+    picture = Image.new("RGB", (width, height), fields[0][1].colours["surround"])
+    for part, (right, up) in parts:
+        picture.paste(part, ((width - part.width) // 2 + right, (height - part.height) // 2 - up))
+    return picture
 
 
 def render_screen(array: Array, view: View) -> Image.Image:
@@ -57,68 +51,55 @@ def _band(offset: Floats, width: Floats | float) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _empty_fields(view: View, shifts_px: tuple[tuple[int, int], ...]) -> Pixels:
+def _empty_field(view: View) -> Pixels:
     # Even or odd like the screen, so that centring the picture puts pixel on pixel.
     width, height = (
-        int(field) + 4 + (int(field) + screen) % 2 + 2 * max((abs(shift[axis]) for shift in shifts_px), default=0)
-        for axis, (field, screen) in enumerate(zip(view.field_px, view.size_px, strict=True))
+        int(field) + 4 + (int(field) + screen) % 2 for field, screen in zip(view.field_px, view.size_px, strict=True)
     )
+    x, y = np.arange(width) - (width - 1) / 2, np.arange(height)[:, None] - (height - 1) / 2
     a, b = (side / 2 for side in view.field_px)
-    cover = np.zeros((height, width))
-    for right, up in shifts_px:
-        x, y = np.arange(width) - (width - 1) / 2 - right, np.arange(height)[:, None] - (height - 1) / 2 + up
-        if view.field.shape == "ellipse":
-            reach = np.hypot(x / a, y / b) + 1e-12
-            cover += np.clip(0.5 + (1 - reach) * reach / (np.hypot(x / a**2, y / b**2) + 1e-15), 0, 1)
-        else:
-            cover += _band(x, 2 * a) * _band(y, 2 * b)
-    pixels = np.array([view.colours["surround"], view.colours["field"]], np.uint8)[(cover >= 1).astype(int)]
+    if view.field.shape == "ellipse":
+        reach = np.hypot(x / a, y / b) + 1e-12
+        cover = np.clip(0.5 + (1 - reach) * reach / (np.hypot(x / a**2, y / b**2) + 1e-15), 0, 1)
+    else:
+        cover = _band(x, 2 * a) * _band(y, 2 * b)
+    pixels = np.array([view.colours["surround"], view.colours["field"]], np.uint8)[(cover == 1).astype(int)]
     edge = (cover > 0) & (cover < 1)
     pixels[edge] = view.light.mix(pixels[edge], view.colours["field"], cover[edge])
     return pixels
 
 
-@dataclass(frozen=True)
-class _Canvas:
-    """A picture's size, and the column and row of a field's centre in it."""
-
-    width: int
-    height: int
-    column: float
-    row: float
-    px_per_deg: float
-
-    def cover(self, elements: Array, kind: str) -> Cover:
-        x, y, size, stroke = (
-            values[:, None, None] * self.px_per_deg
-            for values in (*elements.xy.T, elements.size_deg, elements.width_deg)
-        )
-        centre_column, centre_row = self.column + x, self.row - y
-        reach = int(np.hypot(size, stroke).max() / 2) + 2
-        steps = np.arange(-reach, reach + 1)
-        column, row = np.rint(centre_column).astype(int) + steps, np.rint(centre_row).astype(int) + steps[:, None]
-        right, up = column - centre_column, centre_row - row
-        if kind.startswith("line"):
-            tilt = np.radians(elements.tilt_deg)[:, None, None]
-            along, across = right * np.sin(tilt) + up * np.cos(tilt), right * np.cos(tilt) - up * np.sin(tilt)
-            cover = _band(along, size) * _band(across, stroke)
-        elif kind == "ring":
-            cover = _band(np.sqrt(right**2 + up**2) - (size - stroke) / 2, stroke)
-        else:
-            # A soft edge adds π/12 of a pixel to a disc, which the radius gives back.
-            radius = np.sqrt(np.maximum(size**2 / 4 - 1 / 12, 0))
-            cover = np.clip(radius + 0.5 - np.sqrt(right**2 + up**2), 0, 1)
-        touched = (cover > 0) & (column >= 0) & (column < self.width) & (row >= 0) & (row < self.height)
-        return (row * self.width + column)[touched], cover[touched]
-
-
-def _covers_by_paint(array: Array, canvas: _Canvas) -> list[tuple[str, Cover]]:
+def _covers_by_paint(array: Array, view: View) -> list[tuple[str, Cover]]:
     """In the order of painting: lines lie beneath the elements."""
-    covers = [(line.color or "line", canvas.cover(_as_element(line), "line")) for line in array.lines]
+    covers = [(line.color or "line", _cover(_as_element(line), "line", view)) for line in array.lines]
     paints = np.array(array.paints)
     for paint, kind in sorted(set(zip(paints.tolist(), array.kind.tolist(), strict=True))):
-        covers.append((paint, canvas.cover(array.part((paints == paint) & (array.kind == kind)), kind)))
+        covers.append((paint, _cover(array.part((paints == paint) & (array.kind == kind)), kind, view)))
     return covers
+
+
+def _cover(elements: Array, kind: str, view: View) -> Cover:
+    height, width, _ = _empty_field(view).shape
+    x, y, size, stroke = (
+        values[:, None, None] * view.px_per_deg for values in (*elements.xy.T, elements.size_deg, elements.width_deg)
+    )
+    centre_column, centre_row = (width - 1) / 2 + x, (height - 1) / 2 - y
+    reach = int(np.hypot(size, stroke).max() / 2) + 2
+    steps = np.arange(-reach, reach + 1)
+    column, row = np.rint(centre_column).astype(int) + steps, np.rint(centre_row).astype(int) + steps[:, None]
+    right, up = column - centre_column, centre_row - row
+    if kind.startswith("line"):
+        tilt = np.radians(elements.tilt_deg)[:, None, None]
+        along, across = right * np.sin(tilt) + up * np.cos(tilt), right * np.cos(tilt) - up * np.sin(tilt)
+        cover = _band(along, size) * _band(across, stroke)
+    elif kind == "ring":
+        cover = _band(np.sqrt(right**2 + up**2) - (size - stroke) / 2, stroke)
+    else:
+        # A soft edge adds π/12 of a pixel to a disc, which the radius gives back.
+        radius = np.sqrt(np.maximum(size**2 / 4 - 1 / 12, 0))
+        cover = np.clip(radius + 0.5 - np.sqrt(right**2 + up**2), 0, 1)
+    touched = (cover > 0) & (column >= 0) & (column < width) & (row >= 0) & (row < height)
+    return (row * width + column)[touched], cover[touched]
 
 
 def _as_element(line: Line) -> Array:

@@ -1,7 +1,6 @@
 """How a screen shows stimuli: the one conversion between degrees and pixels, and the colours."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -69,19 +68,7 @@ class View:
     @property
     def fill(self) -> float:
         """The share of the screen's width or height that the field takes; over 1, it does not fit."""
-        return self.fill_at([(0.0, 0.0)])
-
-    def fill_at(self, offsets_deg: Iterable[Offset]) -> float:
-        """The same for a field at each of these offsets from fixation."""
-        return max(
-            (field + 2 * abs(shift)) / screen
-            for offset in offsets_deg
-            for field, shift, screen in zip(self.field_px, self.offset_px(offset), self.size_px, strict=True)
-        )
-
-    def offset_px(self, offset_deg: Offset) -> tuple[int, int]:
-        """Whole pixels, so that a field holds the same pixels wherever it is shown."""
-        return round(offset_deg[0] * self.px_per_deg), round(offset_deg[1] * self.px_per_deg)
+        return max(field / screen for field, screen in zip(self.field_px, self.size_px, strict=True))
 
     def rgb(self, paint: str) -> Rgb:
         """Of a kind of element or a named colour. Lines are like dots unless the appearance says otherwise."""

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, SerializeAsAny
 
+from dotlab.experiments.tasks.comparison import Comparison
 from dotlab.experiments.tasks.estimation import Estimation
 from dotlab.experiments.tasks.proportion import Proportion
 from dotlab.experiments.tasks.task import TaskSettings
 from dotlab.settings import folded
 
-_KINDS: dict[str, type[TaskSettings]] = {"estimation": Estimation, "proportion": Proportion}
+_KINDS: dict[str, type[TaskSettings]] = {"estimation": Estimation, "proportion": Proportion, "comparison": Comparison}
 
 
 def register_task(kind: str, settings: type[TaskSettings]) -> None:

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw
 
 from dotlab.stimuli.elements import Array
-from dotlab.stimuli.render import render
-from dotlab.stimuli.view import View
-
-Offset = tuple[float, float]
+from dotlab.stimuli.render import render_fields
+from dotlab.stimuli.view import Offset, View
 
 
 @dataclass(frozen=True)
@@ -55,18 +53,12 @@ class Scene:
     def draw(self, fit: Callable[[View], View] = lambda view: view) -> Image.Image:
         """A picture to centre on the screen. `fit` turns the configured monitor's view into the window's."""
         views = [fit(placed.view) for placed in self.fields]
-        pictures = [render(placed.array, view) for placed, view in zip(self.fields, views, strict=True)]
-        # Whole pixels, so that a field has the same pixels wherever it is.
-        shifts = [[round(deg * views[0].px_per_deg) for deg in placed.offset_deg] for placed in self.fields]
-        picture, colours = pictures[0], views[0].colours
-        if shifts != [[0, 0]]:
-            parts = list(zip(pictures, shifts, strict=True))
-            width, height = (max(part.size[axis] + 2 * abs(shift[axis]) for part, shift in parts) for axis in (0, 1))
-            picture = Image.new("RGB", (width, height), colours["surround"])
-            for part, (right, up) in parts:
-                picture.paste(part, ((width - part.width) // 2 + right, (height - part.height) // 2 - up))
+        picture = render_fields(
+            [(one.array, view, one.offset_deg) for one, view in zip(self.fields, views, strict=True)]
+        )
+        colours = views[0].colours
         if self.ready or not any(placed.covers_fixation for placed in self.fields):
-            arm, (x, y) = max(4, round(0.02 * min(pictures[0].size))), (side // 2 for side in picture.size)
+            arm, (x, y) = max(4, round(0.02 * (min(views[0].field_px) + 4))), (side // 2 for side in picture.size)
             for across, down in ((arm, 1), (1, arm)):
                 ImageDraw.Draw(picture).rectangle([x - across, y - down, x + across - 1, y + down - 1], colours["text"])
         return picture

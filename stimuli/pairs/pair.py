@@ -1,9 +1,13 @@
 """A pair of arrays, and the table that stores pairs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from dotlab.models.arrays import Floats
+from dotlab.models.geometry.hull import hull_area_deg2
 from dotlab.stimuli.elements import Array
 from dotlab.tables import read_table, records_text
 
@@ -22,6 +26,19 @@ class Pair:
     @property
     def practice(self) -> bool:
         return self.name.startswith("practice")
+
+
+def dewind_features(array: Array) -> tuple[float, float]:
+    """Size and Spacing (DeWind et al., 2015), with the hull as the field area."""
+    area = float(np.pi / 4 * (array.size_deg**2).sum())
+    return area * area / len(array), hull_area_deg2(array.xy) ** 2 / len(array)
+
+
+def cue_ratios(pairs: Sequence[Pair]) -> dict[str, Floats]:
+    """The log₂ of A over B, as the model `cues` takes them. It is 0 where an array has no hull."""
+    a, b = np.array([[dewind_features(pair.a), dewind_features(pair.b)] for pair in pairs]).transpose(1, 2, 0)
+    size, spacing = np.log2(np.divide(a, b, out=np.ones_like(a), where=a * b > 0))
+    return {"size": size, "spacing": spacing}
 
 
 def pairs_text(pairs: list[Pair]) -> str:

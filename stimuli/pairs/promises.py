@@ -5,10 +5,9 @@ from collections import Counter
 import numpy as np
 
 from dotlab.errors import InputError
-from dotlab.models.geometry.hull import hull_area_deg2
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.pairs.cells import Cell
-from dotlab.stimuli.pairs.pair import Pair
+from dotlab.stimuli.pairs.pair import Pair, cue_ratios, dewind_features
 from dotlab.stimuli.recipes import PairsRecipe
 
 _WITHIN = 0.01
@@ -22,7 +21,7 @@ def check_promises(recipe: PairsRecipe, cells: list[Cell], pairs: list[Pair]) ->
         first, second = (pair.b, pair.a) if cell.swapped else (pair.a, pair.b)
         ratio = cell.numbers[0] / cell.numbers[1]
         if recipe.design == "dewind":
-            _, size, spacing = _dewind(first) / _dewind(second)
+            size, spacing = np.divide(dewind_features(first), dewind_features(second))
             _require(abs(size / 2**cell.size_step - 1) < _WITHIN, f"the ratio of Size in {pair.name}")
             _require(abs(spacing / 2**cell.spacing_step - 1) < _WITHIN, f"the ratio of Spacing in {pair.name}")
         else:
@@ -34,18 +33,13 @@ def check_promises(recipe: PairsRecipe, cells: list[Cell], pairs: list[Pair]) ->
     sides = Counter(np.sign(len(pair.a) - len(pair.b)) for pair in main)
     _require(sides[1] == sides[-1], "the side with more balanced")
     if recipe.design == "dewind":
-        ratios = np.log2([_dewind(pair.a) / _dewind(pair.b) for pair in main])
+        ratios = np.column_stack([np.log2([len(pair.a) / len(pair.b) for pair in main]), *cue_ratios(main).values()])
         spread, products = np.sqrt((ratios**2).sum(axis=0)), np.triu(ratios.T @ ratios, 1)
         _require((np.abs(products) <= _MAX_R * np.outer(spread, spread)).all(), "number, Size and Spacing independent")
 
 
 def _area_deg2(array: Array) -> float:
     return max(float(np.pi / 4 * (array.size_deg**2).sum()), 1e-12)
-
-
-def _dewind(array: Array) -> np.ndarray:
-    """Number, Size and Spacing."""
-    return np.array([len(array), _area_deg2(array) ** 2 / len(array), hull_area_deg2(array.xy) ** 2 / len(array)])
 
 
 def _require(kept: bool | np.bool_, promise: str) -> None:

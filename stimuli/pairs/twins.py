@@ -28,10 +28,10 @@ def candidate(recipe: PairsRecipe, n: int, index: int, joined: int = 0) -> Array
     for _ in range(1000):
         field, together = shrunk(recipe.field, between(0.8, 1, rng)), between(0, 5, rng)
         try:
-            if together < 1.5:
-                xy = scatter(n, field, size, spacing, rng)
-            else:
+            if together >= 1.5:
                 xy = clump(n, int(np.ceil(n / together)), spacing * between(3, 6, rng), field, size, spacing, rng)
+            else:
+                xy = scatter(n, field, size, spacing, rng)
         except InputError:  # too tight a field, and the next may not be
             continue
         if xy is not None and (array := with_lines(Array.of("", xy, size), recipe, joined, most, rng)):
