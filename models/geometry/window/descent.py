@@ -4,62 +4,75 @@ import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.compiled import compiled
+from dotlab.models.geometry.window.budget import Budget
 
 
-def tightest(xy: Floats, start: Floats, enough: float, moves: int) -> tuple[Ints, float]:
+def tightest(xy: Floats, start: Floats, enough: float, moves: int, budget: Budget) -> tuple[Ints, float]:
     """The stable partition with the smallest radius that `moves` moves from the centres `start` reach.
 
     A move puts one centre on another dot and runs k-means (Eq. 2–3) until nothing changes. The search stops
-    early at a radius of `enough`.
+    early at a radius of `enough`, or when the budget is spent.
     """
     labels = np.zeros(len(xy), np.int64)
-    radius = _descend(xy, start.copy(), start.copy(), enough, moves, labels)
-    return np.unique(labels, return_inverse=True)[1], radius
+    radius, steps = _descend(xy, start.copy(), enough, moves, budget.left, labels)
+    budget.spend(steps)
+    # A centre may have lost all its dots.
+    return (np.bincount(labels) > 0).cumsum()[labels] - 1, radius
 
 
 @compiled
-def _settle(xy: Floats, centres: Floats, labels: Ints, squared: Floats) -> None:
-    """Alternate Eq. 2 and Eq. 3. A dot moves only to a strictly nearer centre, so this ends."""
+def _settle(xy: Floats, centres: Floats, labels: Ints, squared: Floats, moved: Ints, count: int) -> int:
+    """Alternate Eq. 2 and Eq. 3, after the first `count` centres in `moved` have moved. Returns the steps spent.
+
+    A dot changes only to a strictly nearer centre, so this ends.
+    """
     n, k = len(xy), len(centres)
-    sums = np.zeros((k, 3))
-    changed = fresh = True
-    while changed:
-        changed, fresh = fresh, False
+    sums = np.zeros(3 * k)
+    steps = 0
+    while count:
         for dot in range(n):
-            best = labels[dot]
-            nearest = (xy[dot, 0] - centres[best, 0]) ** 2 + (xy[dot, 1] - centres[best, 1]) ** 2
-            for group in range(k):
-                distance = (xy[dot, 0] - centres[group, 0]) ** 2 + (xy[dot, 1] - centres[group, 1]) ** 2
+            x, y, best = xy[dot, 0], xy[dot, 1], labels[dot]
+            nearest = (x - centres[best, 0]) ** 2 + (y - centres[best, 1]) ** 2
+            # Unless its own centre has drawn away, only a centre that moved can have become the nearest.
+            receded = nearest > squared[dot]
+            for i in range(k if receded else count):
+                group = i if receded else moved[i]
+                distance = (x - centres[group, 0]) ** 2 + (y - centres[group, 1]) ** 2
                 if distance < nearest * (1 - 1e-12) - 1e-20:
                     best, nearest = group, distance
-            changed |= best != labels[dot]
+            steps += 6 + (k if receded else count)
             labels[dot], squared[dot] = best, nearest
-            sums[best, 0] += xy[dot, 0]
-            sums[best, 1] += xy[dot, 1]
-            sums[best, 2] += 1
+            sums[3 * best] += x
+            sums[3 * best + 1] += y
+            sums[3 * best + 2] += 1
+        count = 0
         for group in range(k):
-            if sums[group, 2]:
-                centres[group, 0] = sums[group, 0] / sums[group, 2]
-                centres[group, 1] = sums[group, 1] / sums[group, 2]
-            sums[group, 0] = sums[group, 1] = sums[group, 2] = 0.0
+            x, y, size = sums[3 * group], sums[3 * group + 1], sums[3 * group + 2]
+            if size and (x / size != centres[group, 0] or y / size != centres[group, 1]):
+                centres[group, 0], centres[group, 1], moved[count] = x / size, y / size, group
+                count += 1
+            sums[3 * group] = sums[3 * group + 1] = sums[3 * group + 2] = 0.0
+    return steps
 
 
 @compiled
-def _descend(xy: Floats, centres: Floats, trial: Floats, enough: float, moves: int, best_labels: Ints) -> float:
+def _descend(xy: Floats, centres: Floats, enough: float, moves: int, budget: int, found: Ints) -> tuple[float, int]:
     n, k = len(xy), len(centres)
-    labels, squared = np.zeros(n, np.int64), np.zeros(n)
+    labels, squared, moved = np.zeros(n, np.int64), np.zeros(n), np.zeros(k, np.int64)
+    kept_labels, kept_squared, kept_centres = np.zeros(n, np.int64), np.zeros(n), np.zeros(2 * k)
+    for group in range(k):
+        moved[group] = group
     best = current = 1e300
-    state, worst = 1, 0
+    state, worst, steps = 1, 0, 0
     for move in range(moves + 1):
-        for group in range(k):
-            trial[group, 0], trial[group, 1] = centres[group, 0], centres[group, 1]
         if move:
             # A fixed Lehmer sequence: the same array always gets the same moves.
             state = state * 48271 % 2147483647
             target = worst if state % 3 == 0 else state // 3 % n
             state = state * 48271 % 2147483647
-            trial[state % k, 0], trial[state % k, 1] = xy[target, 0], xy[target, 1]
-        _settle(xy, trial, labels, squared)
+            moved[0] = group = labels[target] if state % 2 else state // 2 % k
+            centres[group, 0], centres[group, 1] = xy[target, 0], xy[target, 1]
+        steps += _settle(xy, centres, labels, squared, moved, 1 if move else k) + 4 * n
         farthest, strain = 0, 0.0
         for dot in range(n):
             farthest = dot if squared[dot] > squared[farthest] else farthest
@@ -68,10 +81,18 @@ def _descend(xy: Floats, centres: Floats, trial: Floats, enough: float, moves: i
         if squared[farthest] < best:
             best = squared[farthest]
             for dot in range(n):
-                best_labels[dot] = labels[dot]
-            if best <= enough * enough:
-                break
+                found[dot] = labels[dot]
+        if best <= enough * enough or steps > budget:
+            break
         if strain < current * (1 + 2 / k):
             current, worst = strain, farthest
-            centres, trial = trial, centres
-    return np.sqrt(best)
+            for dot in range(n):
+                kept_labels[dot], kept_squared[dot] = labels[dot], squared[dot]
+            for group in range(k):
+                kept_centres[2 * group], kept_centres[2 * group + 1] = centres[group, 0], centres[group, 1]
+        else:
+            for dot in range(n):
+                labels[dot], squared[dot] = kept_labels[dot], kept_squared[dot]
+            for group in range(k):
+                centres[group, 0], centres[group, 1] = kept_centres[2 * group], kept_centres[2 * group + 1]
+    return np.sqrt(best), steps

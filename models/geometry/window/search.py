@@ -4,20 +4,26 @@ The count at window diameter W is the fewest groups such that every dot lies wit
 centroid (Eq. 1) and no dot is nearer to another group's centroid (Eq. 2–3). Ties within 1e-9 meet both.
 """
 
+import cmath
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dotlab.models.arrays import Floats, Ints, as_positions, distances
-from dotlab.models.compiled import warm_up
+from dotlab.models.arrays import Floats, Ints, as_positions
+from dotlab.models.compiled import compiled, warm_up
+from dotlab.models.geometry.window.bounds import discs_needed, farthest_first
+from dotlab.models.geometry.window.budget import Budget
+from dotlab.models.geometry.window.candidates import list_candidates
 from dotlab.models.geometry.window.descent import tightest
-from dotlab.models.geometry.window.proof import TIE, find_partition
+from dotlab.models.geometry.window.partition import centroids_of, count_of, spread_of
+from dotlab.models.geometry.window.patches import regroup
+from dotlab.models.geometry.window.proof import TIE, Proof
 
-# Budgets are in elementary steps, each a few nanoseconds.
-BUDGET = 400_000_000
-CURVE_BUDGET = 200_000_000  # for each number of groups
+BUDGET = 6_000_000_000
+CURVE_BUDGET = 600_000_000  # for each number of groups
 _SMALL_ARRAY, _SMALL_ARRAY_FACTOR = 40, 5  # so few dots seldom need more, and then the proof is within reach
+_LARGE_ARRAY = 100  # a curve for more dots than this gets no more work in all
 
 
 @dataclass(frozen=True)
@@ -74,116 +80,156 @@ def group_dots(positions_deg: ArrayLike, window_deg: float, budget: int = BUDGET
     """The fewest groups at this window or, once `budget` steps are spent, the fewest that were found."""
     if not 0 <= window_deg < np.inf:
         raise ValueError(f"The window must be a diameter of 0° or more, not {window_deg}")
-    given = as_positions(positions_deg)
+    given = as_positions(positions_deg).copy()  # a read-only array would be compiled for anew
     xy, order = _canonical(given)
     radius = window_deg / 2 + TIE
-    labels, bound = np.zeros(len(xy), np.int64), 0
-    for part in _separate_parts(xy, radius):
-        found, proven = _fewest(xy[part], radius, budget * len(part) // len(xy))
-        labels[order[part]] = found + labels.max() + 1
-        bound += int(found.max()) + 1 if proven else 2
-    return Grouping(labels - 1, _centroids(given, labels - 1), bound)
+    labels, count, bound = np.zeros(len(xy), np.int64), 0, 0
+    work, dots_left = Budget(budget), len(xy)
+    # Small parts go first, so that the large ones get what they leave.
+    for part in sorted(_separate_parts(xy, radius), key=len):
+        found, at_least = _fewest(xy[part], radius, work.part(len(part) / dots_left))
+        labels[order[part]] = found + count
+        count, bound, dots_left = count + count_of(found), bound + at_least, dots_left - len(part)
+    return Grouping(labels, centroids_of(given, labels), bound)
 
 
 def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCurve:
     """The count at every window."""
     xy, _ = _canonical(as_positions(positions_deg))
     n = len(xy)
+    budget = int(budget * (_SMALL_ARRAY_FACTOR if n <= _SMALL_ARRAY else min(1, _LARGE_ARRAY / n) ** 2))
+    windows, floors = np.zeros(n), np.append(farthest_first(xy)[1][1:], 0.0)
     labels = np.zeros(n, np.int64)
-    radius = _spread(xy, labels).max()
-    windows, exact = [2 * radius], [True]
-    while radius > TIE and len(windows) < n:
-        k = len(windows) + 1
-        start = np.vstack([_centroids(xy, labels), xy[_spread(xy, labels).argmax()]])
-        labels, reached = tightest(xy, start, 0.0, min(4 + 600 // k, budget // n**3))
-        radius, left = min(radius, reached), budget * (_SMALL_ARRAY_FACTOR if n <= _SMALL_ARRAY else 1)
-        while radius > TIE:
-            found, settled, steps = find_partition(xy, radius - TIE, k, left)
-            if found is None:
-                break
-            labels, radius, left = found, _spread(xy, found).max(), left - steps
-        else:
-            radius, settled = 0.0, True
-        if not settled:
-            moves = min(3000, budget // (n * n * n))
-            labels, reached = tightest(xy, _centroids(xy, labels), 0.0, moves)
-            radius = min(radius, reached)
-        windows.append(2 * radius)
-        exact.append(settled)
-    windows[-1], exact[-1] = 0.0, True
-    # A proof for k groups also covers fewer groups at the same window.
-    proven = {window for window, settled in zip(windows, exact, strict=True) if settled}
-    return CountCurve(tuple(map(float, windows)), tuple(window in proven for window in windows))
+    radius = spread_of(xy, labels).max()
+    windows[0] = floors[0] = 2 * radius
+    for k in range(2, n):
+        if radius <= TIE:
+            break
+        labels, reached, bound = _narrowest(xy, labels, k, radius, floors[k - 1] / 2, Budget(budget))
+        radius = min(radius, reached)
+        windows[k - 1] = 2 * radius if radius > TIE else 0.0
+        floors[: bound - 1] = np.maximum(floors[: bound - 1], windows[k - 1])
+    return CountCurve(
+        tuple(windows.tolist()), tuple((floors >= windows).tolist()), tuple(np.minimum(floors, windows).tolist())
+    )
 
 
 def _steps_above(steps_deg: Floats, window_deg: ArrayLike) -> Ints:
     return 1 + np.searchsorted(-steps_deg, -np.asarray(window_deg) - 2 * TIE)
 
 
-def _fewest(xy: Floats, radius: float, budget: int) -> tuple[Ints, bool]:
-    """Split until the window is met, then remove groups until that is shown to be impossible."""
-    n = len(xy)
-    labels = np.zeros(n, np.int64)
-    if n == 1 or _spread(xy, labels).max() <= radius:
-        return labels, True
-    labels = _first_fit(xy, radius)
-    left = budget
-    while (k := int(labels.max())) > 1:
-        found, settled, steps = find_partition(xy, radius, k, left)
-        left -= steps
-        if found is None and not settled:
-            moves = min(2000, budget // (4 * n * k))
-            start = np.delete(_centroids(xy, labels), np.bincount(labels).argmin(), axis=0)
-            tried, reached = tightest(xy, start, radius, moves)
-            found = tried if reached <= radius else None
-        if found is None:
-            return labels, settled
-        labels = found
-    return labels, True
+def _fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
+    """The partition with the fewest groups that the budget finds, and a lower bound."""
+    labels = np.zeros(len(xy), np.int64)
+    if len(xy) == 1 or spread_of(xy, labels).max() <= radius:
+        return labels, 1
+    labels, bound = _first_fit(xy, radius, budget)
+    labels = _thin_out(xy, labels, radius, bound, _moves(len(xy), count_of(labels)), budget.part(0.1))
+    if count_of(labels) == bound:
+        return labels, bound
+    k = count_of(labels) - 1
+    candidates = list_candidates(xy, radius, k, budget.part(0.2))
+    proof = Proof(xy, candidates, radius, k) if candidates else None
+
+    def prove(allowed: Budget) -> bool:
+        nonlocal labels, bound
+        while proof and (found := proof.find(radius, count_of(labels) - 1, allowed)) is not None:
+            labels = found
+        bound = max(bound, proof.lower_bound if proof else 1)
+        return count_of(labels) == bound
+
+    # Most arrays end here. For the rest, a lower count found by other means leaves less to rule out.
+    if prove(budget.part(0.2)):
+        return labels, bound
+    bound = max(bound, discs_needed(xy, radius, budget.part(0.05)))
+    labels = _thin_out(xy, labels, radius, bound, 200 * len(xy), budget.part(0.1 if proof else 0.5))
+    labels = regroup(xy, labels, radius, bound, budget.part(0.4 if proof else 1))
+    prove(budget)
+    return labels, bound
 
 
-def _first_fit(xy: Floats, radius: float) -> Ints:
-    """Some partition that meets the window, from centres chosen as far apart as possible."""
-    apart = distances(xy, xy)
-    chosen, nearest = [0], apart[0]
+def _moves(n: int, k: int) -> int:
+    """How much local search should come before a proof. The larger the groups, the more a poor start costs it."""
+    return min(10 + n**3 // k**3, 5 * n * k)
+
+
+def _first_fit(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
+    """Some partition that meets the window, from centres chosen as far apart as possible; and a lower bound."""
+    order, gaps = farthest_first(xy)
+    k = np.count_nonzero(gaps > 1.5 * radius)
     while True:
-        if nearest.max() <= 1.5 * radius:
-            labels, reached = tightest(xy, xy[chosen], radius, 30)
-            if reached <= radius:
-                return labels
-        chosen.append(int(nearest.argmax()))
-        nearest = np.minimum(nearest, apart[chosen[-1]])
+        labels, reached = tightest(xy, xy[order[:k]], radius, 20, budget.part(0.01))
+        if reached <= radius:
+            return labels, max(2, int(np.count_nonzero(gaps > 2 * radius)))
+        k += 1 + k // 20
+
+
+def _thin_out(xy: Floats, labels: Ints, radius: float, enough: int, moves: int, budget: Budget) -> Ints:
+    """Take away the smallest group for as long as local search can restore the window."""
+    while count_of(labels) > enough and budget.left > 0:
+        start = np.delete(centroids_of(xy, labels), np.bincount(labels).argmin(), axis=0)
+        tried, reached = tightest(xy, start, radius, moves, budget)
+        if reached > radius:
+            break
+        labels = tried
+    return labels
+
+
+def _narrowest(
+    xy: Floats, labels: Ints, k: int, radius: float, floor: float, budget: Budget
+) -> tuple[Ints, float, int]:
+    """From fewer groups that need `radius`: k groups, the least radius found, and a bound on the count below that."""
+    start = np.vstack([centroids_of(xy, labels), xy[spread_of(xy, labels).argmax()]])
+    labels, reached = tightest(xy, start, floor + TIE / 4, _moves(len(xy), k) + 200 // k, budget.part(0.5))
+    radius = min(radius, reached)
+    if radius <= floor + TIE / 4 or radius <= TIE:
+        return labels, radius, k + 1
+    bound = 1
+    if candidates := list_candidates(xy, radius - TIE, k, budget.part(0.3)):
+        proof, allowed = Proof(xy, candidates, radius - TIE, k), budget.part(0.9)
+        while (found := proof.find(radius - TIE, k, allowed)) is not None:
+            labels, radius = found, spread_of(xy, found).max()
+        bound = proof.lower_bound
+    if bound <= k:
+        labels, reached = tightest(xy, centroids_of(xy, labels), floor, 30 * len(xy), budget)
+        radius = min(radius, reached)
+    return labels, radius, bound
 
 
 def _separate_parts(xy: Floats, radius: float) -> list[Ints]:
     """Dots more than a window apart can neither share a group nor draw each other out of one."""
-    near = distances(xy, xy) <= 2 * radius
-    part, previous = np.arange(len(xy)), None
-    while not np.array_equal(part, previous):  # type: ignore[arg-type]
-        previous, part = part, np.where(near, part[part], len(xy)).min(axis=1)
-    return [np.flatnonzero(part == name) for name in np.unique(part)]
+    parts = np.zeros(len(xy), np.int64)
+    count = _link(xy, 2 * radius, parts, np.empty_like(parts))
+    return [(parts == part).nonzero()[0] for part in range(1, count + 1)]
+
+
+@compiled
+def _link(xy: Floats, reach: float, parts: Ints, queue: Ints) -> int:
+    count = head = tail = 0
+    for seed in range(len(xy)):
+        if parts[seed] == 0:
+            count += 1
+            parts[seed], queue[tail], tail = count, seed, tail + 1
+        while head < tail:
+            x, y, head = xy[queue[head], 0], xy[queue[head], 1], head + 1
+            for dot in range(len(xy)):
+                if parts[dot] == 0 and (xy[dot, 0] - x) ** 2 + (xy[dot, 1] - y) ** 2 <= reach * reach:
+                    parts[dot], queue[tail], tail = count, dot, tail + 1
+    return count
 
 
 def _canonical(xy: Floats) -> tuple[Floats, Ints]:
     """One pose and order for an array, so that even an unfinished search ignores how it was given."""
-    z = (xy - xy.mean(axis=0)) @ np.array([1, 1j])
-    z = z * np.exp(-1j * np.angle(-z[np.abs(z).argmax()]))
-    z = z.conj() if np.sum(z.imag**3) < 0 else z
-    order = np.lexsort((z.imag.round(7), z.real.round(7)))
-    return np.column_stack([z.real, z.imag])[order], order
-
-
-def _centroids(xy: Floats, labels: Ints) -> Floats:
-    """Eq. 3."""
-    sums = np.array([np.bincount(labels, xy[:, 0]), np.bincount(labels, xy[:, 1])])
-    return np.ascontiguousarray((sums / np.bincount(labels)).T)
-
-
-def _spread(xy: Floats, labels: Ints) -> Floats:
-    """Each dot's distance from its centroid, the left side of Eq. 1."""
-    return np.hypot(*(xy - _centroids(xy, labels)[labels]).T)
+    z = xy.view(complex)[:, 0]
+    z = z - z.sum() / len(z)
+    z *= cmath.exp(-1j * cmath.phase(-z[np.abs(z).argmax()]))
+    z = z.conj() if (z.imag**3).sum() < 0 else z
+    order = z.view(float).round(7).view(complex).argsort(kind="stable")
+    return z[order].view(float).reshape(-1, 2), order
 
 
 @warm_up
 def _warm_up() -> None:
-    count_curve([[0, 0], [1, 0], [0, 2], [3, 3]])
+    xy = [[dot, dot * dot % 11] for dot in range(20)]
+    group_dots(xy, 4)
+    count_curve(xy)
