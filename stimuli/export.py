@@ -67,10 +67,12 @@ def _write_pictures(named: list[tuple[Array, str]], view: View, folder: Path, su
 
 
 def _contact_sheet(stimuli: StimulusSet, view: View) -> Image.Image:
-    """An even sample of the main arrays, and a mask."""
-    main, masks = stimuli.main, stimuli.masks[:1]
-    picks = np.linspace(0, len(main) - 1, min(len(main), _SHEET_COLUMNS * _SHEET_ROWS - len(masks)))
-    shown = [main[round(pick)] for pick in picks] + masks
+    """An even sample of the main arrays, each pair side by side, and a mask."""
+    masks = stimuli.masks[:1]
+    trials = [[pair.a, pair.b] for pair in stimuli.pairs if not pair.practice] or [[one] for one in stimuli.main]
+    room = (_SHEET_COLUMNS * _SHEET_ROWS - len(masks)) // len(trials[0]) if trials else 0
+    picks = np.linspace(0, len(trials) - 1, min(len(trials), room))
+    shown = [array for pick in picks for array in trials[round(pick)]] + masks
     small = replace(view, px_per_deg=_THUMBNAIL_PX / max(view.field.width_deg, view.field.height_deg))
     width, height = (side + margin for side, margin in zip(render(None, small).size, (6, 20), strict=True))
     sheet = Image.new("RGB", (_SHEET_COLUMNS * width, -(-len(shown) // _SHEET_COLUMNS) * height), "white")

@@ -14,12 +14,13 @@ from dotlab.files import new_folder, replace_text
 from dotlab.settings import read_json
 from dotlab.stimuli.dots import choose_dots, make_dots, make_masks, make_practice
 from dotlab.stimuli.elements import Array, arrays_text, checksum, read_arrays
+from dotlab.stimuli.known_choices import known_choices
 from dotlab.stimuli.own_arrays import own_arrays
 from dotlab.stimuli.pairs.designs import make_pairs, own_pairs
 from dotlab.stimuli.pairs.pair import Pair, pairs_text, read_pairs
 from dotlab.stimuli.pairs.twins import choose_twins
 from dotlab.stimuli.proportions import make_proportions
-from dotlab.stimuli.recipes import DotArrays, DotsRecipe, PairsRecipe, ProportionRecipe, Recipe
+from dotlab.stimuli.recipes import DotArrays, PairsRecipe, ProportionRecipe, Recipe
 
 FORMAT: Literal[2] = 2
 
@@ -44,6 +45,10 @@ class Blueprint(BaseModel, frozen=True):
             if self.recipe.chooses:
                 essentials |= self.model_dump(exclude={"recipe"})
         return essentials
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
 
     def with_positions_in(self, folder: Path) -> "Blueprint":
         if not self.positions:
@@ -86,12 +91,18 @@ class StimulusSet:
         return [array for array in self.arrays if array.name.startswith("mask")]
 
 
-def generate(blueprint: Blueprint, format: int = FORMAT) -> StimulusSet:
+def generate(blueprint: Blueprint) -> StimulusSet:
+    known = known_choices(blueprint.fingerprint)
+    if known and (made := assemble(blueprint, known.choices)).checksum == known.checksum:
+        return made
+    return assemble(blueprint, search(blueprint))
+
+
+def assemble(blueprint: Blueprint, choices: list[int] | None, format: int = FORMAT) -> StimulusSet:
     recipe, pairs = blueprint.recipe, []
     if isinstance(recipe, ProportionRecipe):
         return StimulusSet(blueprint, make_proportions(recipe))
     own = own_arrays(recipe, Path(recipe.positions), plain=format == 1) if recipe.positions else []
-    choices = search(blueprint) if recipe.chooses else None
     if isinstance(recipe, PairsRecipe):
         pairs = own_pairs(own, str(recipe.positions)) if own else make_pairs(recipe, choices)
         arrays = own or [array for pair in pairs for array in (pair.a, pair.b)]
@@ -102,12 +113,13 @@ def generate(blueprint: Blueprint, format: int = FORMAT) -> StimulusSet:
     return StimulusSet(blueprint, arrays + make_masks(recipe), pairs)
 
 
-def search(blueprint: Blueprint) -> list[int]:
-    """The candidates that keep a recipe's promises."""
+def search(blueprint: Blueprint) -> list[int] | None:
+    """The candidates that keep a recipe's promises, if it chooses among any."""
     recipe = blueprint.recipe
+    if isinstance(recipe, ProportionRecipe) or not recipe.chooses:
+        return None
     if isinstance(recipe, PairsRecipe):
         return choose_twins(recipe, blueprint.window_deg)
-    assert isinstance(recipe, DotsRecipe)
     return choose_dots(recipe, blueprint.window_deg, blueprint.occupancy_radius_deg)
 
 
@@ -131,7 +143,7 @@ def obtain(blueprint: Blueprint, folder: Path) -> StimulusSet:
     found = load(folder)
     old, new = found.blueprint.essentials, blueprint.essentials
     changed = [key for key in new if new[key] != old.get(key)]
-    if not changed and blueprint.positions and generate(blueprint, found.format).checksum != found.checksum:
+    if not changed and blueprint.positions and assemble(blueprint, None, found.format).checksum != found.checksum:
         changed = ["positions"]
     if changed:
         raise InputError(
@@ -158,7 +170,8 @@ def verify(folder: Path) -> StimulusSet:
     """The stored set, if it is intact and its own recipe still gives it."""
     found = load(folder)
     try:
-        again = generate(found.blueprint.with_positions_in(folder / "source"), found.format).checksum
+        blueprint = found.blueprint.with_positions_in(folder / "source")
+        again = assemble(blueprint, search(blueprint), found.format).checksum
     except InputError as error:
         raise InputError(f"{folder} is intact, but does not regenerate: {error}") from None
     if again != found.checksum:
