@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dotlab.models.arrays import Floats, Ints, as_positions, distances, nearest_neighbour_distances
-from dotlab.models.compiled import compiled
+from dotlab.models.compiled import compiled, warm_up
 
 ORIGINAL_THRESHOLD = 1.0
 
@@ -90,3 +90,8 @@ def _flood(order: Ints, width: int, parent: Ints, dot_in: Ints, found: Ints) -> 
             dot_in[other] = max(dot_in[other], dot_in[root])
             parent[root] = other
             root = other
+
+
+@warm_up
+def _warm_up() -> None:
+    merges([[0, 0], [1, 0], [0, 2]])

@@ -37,11 +37,21 @@ def held_out_regression(candidates: list[Floats], array: Ints, response: Floats,
 
 def others_median(array: Ints, participant: Ints, response: Floats) -> Floats:
     """For each trial, the median response of everyone else to that array; NaN if no one else saw it."""
-    predicted = np.full(len(array), np.nan)
     order = np.lexsort((response, array))
-    for rows in np.split(order, np.flatnonzero(np.diff(array[order])) + 1):
-        who, ranked = participant[rows], response[rows]
-        for person in np.unique(who):
-            if len(others := ranked[who != person]):
-                predicted[rows[who == person]] = (others[len(others) // 2] + others[(len(others) - 1) // 2]) / 2
+    ranked, of_array = response[order], array[order]
+    start, size = np.searchsorted(of_array, of_array), np.bincount(of_array)[of_array]
+    pair = np.unique(of_array * (participant.max() + 1) + participant[order], return_inverse=True)[1]
+    own = np.bincount(pair)
+    # How many of the others' responses to its array rank below each response.
+    by_pair = np.argsort(pair, kind="stable")
+    earlier_own = np.empty(len(pair), np.int64)
+    earlier_own[by_pair] = np.arange(len(pair)) - (np.cumsum(own) - own)[pair[by_pair]]
+    others_below, others = np.arange(len(pair)) - start - earlier_own, size - own[pair]
+
+    def of_rank(rank: Ints) -> Floats:
+        passed_over = np.bincount(pair, others_below <= rank).astype(np.int64)[pair]
+        return ranked[(start + rank + passed_over).clip(0, len(ranked) - 1)]
+
+    predicted = np.empty(len(array))
+    predicted[order] = np.where(others > 0, (of_rank(others // 2) + of_rank((others - 1) // 2)) / 2, np.nan)
     return predicted
