@@ -1,0 +1,125 @@
+"""Two questions about what is left of the answers beyond number: do positions explain any, and which rule does best?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import fdtrc
+
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.estimation.grouping.answers import Answers, batches, tally
+from dotlab.models.estimation.grouping.crossed import crossed_variance
+from dotlab.models.estimation.grouping.layouts import Layouts
+from dotlab.models.statistics.intervals import Interval, t_interval
+from dotlab.models.statistics.testing import Test, student
+
+MIN_ARRAYS = 15
+NUMBER_ALONE, BLEND = "count_curve", "blend"
+_SLOPE_SD = 1.0
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`explained` is the share of the variance beyond number on held-out arrays. `behind` tests it against the best."""
+
+    explained: Interval
+    behind: Test | None
+
+    @property
+    def p_value(self) -> float:
+        """Of the best model being no better than this one."""
+        return self.behind.p_value if self.behind and self.behind.value > 0 else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`predicted` has each model's held-out prediction of each trial's residual.
+
+    `standings` also has number alone, and a blend of all the models but the `best`.
+    """
+
+    best: str
+    predicted: dict[str, Floats]
+    standings: dict[str, Standing]
+
+    @property
+    def closest(self) -> str:
+        """The rival that the best model is least clearly ahead of."""
+        return max(
+            (name for name in self.standings if name != self.best), key=lambda name: self.standings[name].p_value
+        )
+
+
+def positions_test(layouts: Layouts, answers: Answers) -> Test | None:
+    """Hotelling's test that each array's residuals are unrelated to the probes. Arrays are the units."""
+    seen, array = np.unique(answers.array, return_inverse=True)
+    probes = layouts.probes[seen].astype(float)
+    scores = np.where(np.abs(probes) > 1e-5, probes, 0) * np.bincount(array, answers.residual)[:, None]
+    scores = scores[scores.any(axis=1)]
+    if len(scores) < MIN_ARRAYS:
+        return None
+    weights, _, rank, _ = np.linalg.lstsq(scores, np.ones(len(scores)), 1e-6)
+    share = min(np.mean(scores @ weights) * answers.freedom.mean(), 1 - 1e-12)
+    ratio = share / (1 - share) * (len(scores) - rank) / rank
+    return Test("F", float(ratio), (int(rank), len(scores) - int(rank)), float(fdtrc(rank, len(scores) - rank, ratio)))
+
+
+def compare_models(layouts: Layouts, answers: Answers, fold: Ints) -> Comparison:
+    """`fold` has a value for each array. Some residual must differ from 0."""
+    predicted = {name: held_out(table, answers, fold) for name, table in layouts.candidates.items()}
+    y = answers.residual
+    errors = {name: (y - values) ** 2 for name, values in predicted.items()}
+    best = min(errors, key=lambda name: errors[name].sum())
+    # If people follow a rule that is not in the list, several of those that are do better together than any one.
+    others = np.column_stack([values for name, values in predicted.items() if name != best])
+    errors |= {NUMBER_ALONE: y**2, BLEND: (y - others @ np.linalg.lstsq(others, y)[0]) ** 2}
+    standings = {
+        name: Standing(share_explained(own, answers), _mean_test(own - errors[best], answers))
+        for name, own in errors.items()
+    }
+    return Comparison(best, predicted, standings)
+
+
+def held_out(candidates: NDArray[np.float32], answers: Answers, fold: Ints) -> Floats:
+    """Each trial's residual, as predicted from the same person's answers to the arrays of the other folds.
+
+    Each candidate gets a slope of 0 or more, and their predictions are averaged by posterior. Half of a person's
+    prior is on what suits the others in those folds, which makes use of agreement without assuming it.
+    """
+    predicted, folds = np.zeros(len(answers)), fold.max() + 1
+    for rows in batches(answers.person):
+        person = np.unique(answers.person[rows], return_inverse=True)[1]
+        seen, array = np.unique(answers.array[rows], return_inverse=True)
+        table, y, shape = candidates[seen], answers.residual[rows], (person.max() + 1, len(seen))
+        training = (fold[seen] != np.arange(folds)[:, None])[:, None]
+        # Each is by fold, person and array.
+        trials, sums, squares = (
+            (training * tally(person, array, shape, values)).astype(np.float32) for values in (None, y, y**2)
+        )
+        n, yy = trials.sum(axis=2, keepdims=True), squares.sum(axis=2, keepdims=True) + 1e-6
+        xy = np.maximum(sums @ table, 0)
+        slopes = xy / (trials @ table**2 + yy / np.maximum(n, 1) / _SLOPE_SD**2)
+        evidence = -n / 2 * np.log(np.maximum(1 - slopes * xy / yy, 1e-4))
+        prior = _shares(evidence.sum(axis=1, keepdims=True) - evidence) + 1 / table.shape[1]
+        fitted = (_shares(evidence + np.log(prior)) * slopes) @ table.T
+        predicted[rows] = fitted[fold[seen][array], person, array]
+    return predicted
+
+
+def _shares(log_weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    weights = np.exp(np.maximum(log_weights - log_weights.max(axis=-1, keepdims=True), -30))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def share_explained(errors: Floats, answers: Answers) -> Interval:
+    """One less the squared errors over the squared residuals. The interval is made on the log of that ratio."""
+    total, errors = answers.residual**2, errors + 1e-18
+    influence = errors / errors.sum() - total / total.sum()
+    variance, freedom = crossed_variance(influence, answers.person, answers.array)
+    left = t_interval(np.log(errors.sum() / total.sum()), np.sqrt(variance), freedom)
+    return Interval(*(-np.expm1([left.estimate, left.high, left.low])).tolist())
+
+
+def _mean_test(values: Floats, answers: Answers) -> Test | None:
+    variance, freedom = crossed_variance((values - values.mean()) / len(values), answers.person, answers.array)
+    return student(values.mean(), np.sqrt(variance), freedom)
