@@ -2,17 +2,29 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from dotlab.settings import Code, Count, NonNegative, Positive, Range, Settings, Whole, validated
 
 
+def _as_list(value: object) -> object:
+    """One name stands for a list of one, and none for an empty one."""
+    return [] if value is None else [value] if isinstance(value, str | int) else value
+
+
+# YAML reads 007 as the number 7, which still matches the participant 007.
+Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
+Ids = Annotated[list[Id], BeforeValidator(_as_list)]
+Names = Annotated[list[Code[str]], BeforeValidator(_as_list)]
+
+
 class Exclusions(Settings):
-    participants: list[str]
-    sessions: list[str]
+    participants: Ids
+    sessions: Ids
     min_trials: Count
     min_rt_s: NonNegative
     slip_factor: Annotated[Positive, Field(gt=1)]
+    guessing: bool = True
 
 
 class AnalysisSettings(Settings):
@@ -26,7 +38,9 @@ class AnalysisSettings(Settings):
     permutations: Annotated[Count, Field(ge=100)]
     recovery_runs: Annotated[Count, Field(ge=50, le=10_000)]
     folds: Annotated[Count, Field(ge=2, le=100)]
-    pool_despite: list[Code[str]]
+    pool_despite: Names
+    compare: Names = []
+    same_person: Ids = []
     exclude: Exclusions
 
     def changed(self, **options: float | None) -> "AnalysisSettings":

@@ -4,26 +4,53 @@ import json
 from collections.abc import Collection
 from typing import Any
 
+from pandas.api.types import is_string_dtype
+
+from dotlab.analysis.paradigms import paradigms
+from dotlab.analysis.study.levels import respell
 from dotlab.analysis.study.reading import TrialFile
+from dotlab.analysis.study.study import Study
+from dotlab.analysis.study.telling import some
 
 # These do not change what a participant sees or is asked on a trial, or they are covered by another setting.
-_HARMLESS = ("session.", "monitor.", "task.break_every", "task.keys", "task.totals", "task.stimuli", "task.observer.")
+_HARMLESS = ("session.", "monitor.", "task.break_every", "task.keys", "task.totals", "task.stimuli", "task.observer.", "task.swap_keys", "task.population")
 _MAX_VALUE, _MAX_LABEL = 24, 50
 
 Settings = dict[str, str]
 
 
-def _settings(file: TrialFile, attribute: str) -> Settings:
+def separate_conditions(study: Study, pool_despite: Collection[str]) -> None:
+    """Settings are compared only among sessions that a paradigm fits together, such as those of one attribute."""
+    respell(study, "condition")
+    if len(study.files) == 1 or all(file.sidecar for file in study.files.values()):  # an export has its names already
+        return
+    for task, own in study.used.groupby("task"):
+        paradigm = paradigms().get(own.paradigm.iloc[0])
+        kinds = [name for name in (paradigm.own_factors if paradigm else ()) if name in own and is_string_dtype(own[name])]
+        for names, rows in own[["session", "task", "condition", *kinds]].groupby(["task", *kinds]):
+            labels, apart = _name_conditions({name: study.files[name] for name in rows.session.unique()}, pool_despite)
+            if not apart:
+                continue
+            study.conditions += [(" ".join(names), label, values) for label, values in apart.items()]
+            pairs = zip(rows.session.map(labels), rows.condition, strict=True)
+            study.trials.loc[rows.index, "condition"] = [", ".join(filter(None, pair)) for pair in pairs]
+            study.notices.append(
+                f"The files of {' '.join(names)} differ in {some(list(next(iter(apart.values()))), 4)}, so they are "
+                f"analysed as {len(apart)} conditions. analysis.pool_despite in the config joins them."
+            )
+
+
+def _settings(file: TrialFile) -> Settings:
     if not (record := file.record):
         return {"stimuli": f"dots.csv {file.dots.fingerprint}" if file.dots else "unknown"}
-    kept = ("monitor.refresh_hz", *["task.observer."] * (record.source == "simulated"))
-    other_attributes = [
-        key for key in record.settings if key.startswith("task.instructions.") and not key.endswith(attribute)
-    ]
+    kept = ("monitor.refresh_hz", "task.observer.") if record.source == "simulated" else ("monitor.refresh_hz",)
+    # A task with several kinds of session has instructions for each.
+    shown = tuple(f".{value}" for value in record.condition.values()) or ("",)
     settings = {
         key: _text(value)
         for key, value in record.settings.items()
-        if (key.startswith(kept) or not key.startswith(_HARMLESS)) and key not in other_attributes
+        if (key.startswith(kept) or not key.startswith(_HARMLESS))
+        and (not key.startswith("task.instructions.") or key.endswith(shown))
     }
     if any(key.endswith(".cd_m2") for key in settings):
         settings["monitor.calibrated"] = _text(record.calibrated)
@@ -36,18 +63,21 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
 
 
-def name_conditions(
-    files: dict[str, TrialFile], attribute: str, clashing: Collection[str], pool_despite: Collection[str]
+def _name_conditions(
+    files: dict[str, TrialFile], pool_despite: Collection[str]
 ) -> tuple[dict[str, str], dict[str, Settings]]:
-    """For the files of one task and attribute: each file's condition, and what sets each condition apart.
-
-    `clashing` names the bare files that share participant IDs, who may or may not be the same people.
-    """
-    settings = {name: _settings(file, attribute) | {"file": name * (name in clashing)} for name, file in files.items()}
+    """Each file's condition, and what sets each condition apart."""
+    settings: dict[str, Settings] = {}
+    last: tuple[object, Settings] = (None, {})  # most sessions are like the one before
+    for name, file in files.items():
+        facts = file.record and (file.record.settings, file.record.condition, file.record.calibrated)
+        last = last if facts and facts == last[0] else (facts, _settings(file))
+        settings[name] = last[1]
+    distinct = list({id(own): own for own in settings.values()}.values())
     differing = [
         key
-        for key in dict.fromkeys(key for own in settings.values() for key in own)
-        if len({own.get(key) for own in settings.values()}) > 1
+        for key in dict.fromkeys(key for own in distinct for key in own)
+        if len({own.get(key) for own in distinct}) > 1
         and not any(f".{ignored}." in f".{key}." for ignored in pool_despite)
     ]
     variants = {name: tuple(own.get(key, "") for key in differing) for name, own in settings.items()}

@@ -1,59 +1,60 @@
 """The tidy trial table, with each array's features, and the dictionary of its columns."""
 
 import io
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from dotlab.analysis.cache import Cache
 from dotlab.analysis.paradigms import paradigms
-from dotlab.analysis.study.loading import Study
+from dotlab.analysis.study.columns import GIVEN, meaning, readings
+from dotlab.analysis.study.study import Study
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.features import FEATURES, QUICK_FEATURES, Features, measure
 from dotlab.tables import cell_text, csv_text
 
-_MEANINGS = {
-    "session": "The session's folder, or the file that the trial came from",
-    "line": "The trial's line in that file",
-    "task": "The task's name in the config",
-    "paradigm": "What it is analysed as: groups, number, number-feedback or proportion",
-    "participant": "The participant's ID; read it as text",
-    "condition": "The settings that set this session apart from others of its task, if any",
-    "source": "real, pilot or simulated",
-    "array": "The array's name in its session's dots.csv",
-    "array_key": "Identifies an array by its elements, across sessions and sets",
-    "attribute": "What tells A from B",
-    "n_a": "Number of A elements (red, or tilted left)",
-    "n_b": "Number of B elements",
-    "response": "The estimate of groups or dots",
-    "chose_a": "1 if the answer was A, 0 if it was B",
-    "duration_ms": "Exposure asked for",
-    "rt_s": "Time from stimulus onset to the answer",
-    "duration_measured_ms": "Exposure from its onset flip to its offset flip",
-    "frames_dropped": "Frames by which the exposure ran over",
-}
-
 
 def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.DataFrame:
-    """The trials in use. Proportion displays, of which there are thousands, get only the quick features."""
-    used = study.used
-    records: dict[str, Features] = {}
-    for paradigm, rows in used.groupby("paradigm"):
-        names = paradigms()[paradigm].reading.features if paradigm in paradigms() else ()
-        quick = set(names) <= set(QUICK_FEATURES)
-        # Batches follow the keys, so that a new array disturbs only its own batch.
-        batches: dict[str, list[str]] = {}
-        for key in sorted(study.arrays.keys() & set(rows.array_key)):
-            batches.setdefault(key[:2] if quick else key, []).append(key)
-        jobs = [
-            ([study.arrays[key] for key in keys], settings.window_deg, settings.occupancy_radius_deg, names)
-            for keys in batches.values()
-        ]
-        for keys, found in zip(batches.values(), cache.run(measure_batch, jobs, "Measuring arrays"), strict=True):
-            records |= dict(zip(keys, found, strict=True))
-    features = pd.DataFrame(list(records.values()), index=pd.Index(list(records), dtype=used.array_key.dtype))
-    return used.join(features.drop(columns="n_dots", errors="ignore"), on="array_key")
+    """The trials in use. What is measured from positions outranks a feature that the table gave, which is kept too."""
+    used = study.used.copy()
+    for name, rows in used.groupby("paradigm").groups.items():
+        if name not in paradigms() or not (reading := paradigms()[name].reading).features:
+            continue
+        for side in reading.sides:
+            keys = used.loc[rows, f"array_key{side}"]
+            features = _features(study, set(keys.unique()), reading.features, settings, cache)
+            known = keys[keys.isin(features.index)]
+            for feature in features.columns.drop("n_dots", errors="ignore"):
+                _fill(used, feature + side, known.map(features[feature]))
+    for task, factors in study.factors.items():
+        for factor in factors:
+            if (unknown := used[factor].isna() & (used.task == task)).any():
+                used[factor] = used[factor].astype(object).mask(unknown, "")
+    return used
+
+
+def _features(study: Study, keys: set[str], names: tuple[str, ...], settings: AnalysisSettings, cache: Cache) -> pd.DataFrame:
+    """Batches follow the keys, so that a new array disturbs only its own batch."""
+    quick, batches = set(names) <= set(QUICK_FEATURES), dict[str, list[str]]()
+    for key in sorted(study.arrays.keys() & keys):
+        batches.setdefault(key[:2] if quick else key, []).append(key)
+    jobs = [
+        ([study.arrays[key] for key in own], settings.window_deg, settings.occupancy_radius_deg, names)
+        for own in batches.values()
+    ]
+    found = cache.run(measure_batch, jobs, "Measuring arrays")
+    return pd.DataFrame(list(chain(*found)), index=list(chain(*batches.values())))
+
+
+def _fill(trials: pd.DataFrame, column: str, measured: pd.Series) -> None:
+    if column not in trials:
+        trials[column] = measured
+        return
+    if (given := trials.loc[measured.index, column]).notna().any():
+        trials.loc[measured.index, column + GIVEN] = given
+    trials.loc[measured.index, column] = measured
 
 
 def measure_batch(
@@ -63,8 +64,10 @@ def measure_batch(
 
 
 def tidy_table(trials: pd.DataFrame) -> pd.DataFrame:
-    table = trials.drop(columns="excluded")
-    return table.dropna(axis="columns", how="all")
+    """Without the columns that say nothing."""
+    idle = ["given_id"] if trials.given_id.equals(trials.participant) else []
+    idle += [] if (trials.visit != "").any() else ["visit"]
+    return trials.drop(columns=["excluded", *idle]).dropna(axis="columns", how="all")
 
 
 def tidy_csv(table: pd.DataFrame) -> bytes:
@@ -84,12 +87,6 @@ def tidy_csv(table: pd.DataFrame) -> bytes:
 
 
 def dictionary(columns: list[str]) -> list[dict[str, str]]:
-    meanings = _MEANINGS | FEATURES
-    records = []
-    for column in columns:
-        feature = max((name for name in meanings if column.startswith(name)), key=len)
-        kind = column.removeprefix(feature).lstrip("_")
-        records.append(
-            {"column": column, "meaning": meanings[feature] + f", of the elements of kind {kind}" * bool(kind)}
-        )
-    return records
+    present = [reading for reading in readings() if reading.answer in columns]
+    unknown = "The lab's own: a factor, a field of participants.csv, or a column of its table"
+    return [{"column": column, "meaning": meaning(column, present) or unknown} for column in columns]

@@ -79,8 +79,9 @@ class Table:
 
     def where(self, keep: Iterable[bool]) -> "Table":
         rows = [row for row, kept in enumerate(keep) if kept]
-        if len(rows) == len(self):
-            return self
+        return self if len(rows) == len(self) else self.taking(rows)
+
+    def taking(self, rows: Sequence[int]) -> "Table":
         cells: dict[str, Sequence[str]] = {key: [old[row] for row in rows] for key, old in self.cells.items()}
         return replace(self, cells=cells, lines=[self.lines[row] for row in rows])
 

@@ -1,0 +1,60 @@
+"""Who is who. One ID is one person only within one table, or where dotlab or the lab has said so."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Mapping
+
+import pandas as pd
+
+from dotlab.analysis.study.reading import TrialFile
+from dotlab.analysis.study.telling import some
+from dotlab.tables import spelling_key
+
+EVERYONE = "*"
+
+
+def distinct_ids(
+    trials: pd.DataFrame, files: Mapping[str, TrialFile], same_person: Collection[str], tell: Callable[[str], None], remedy: str
+) -> dict[tuple[str, str], str]:
+    """The name under which each (session, participant) is analysed. `remedy` says how to join those kept apart."""
+    entries = trials[["session", "participant", "given_id"]].drop_duplicates().to_numpy().tolist()
+    origins, said = _origins({name: files[name] for name, *_ in entries}), set(map(spelling_key, same_person))
+    people: dict[str, dict[Hashable, list[tuple[str, str, str]]]] = {}
+    for session, participant, given in entries:
+        key = spelling_key(given)
+        # An import has numbered the people whom it kept apart.
+        origin = None if {key, EVERYONE} & said else (origins[session], participant if participant != given else "")
+        people.setdefault(key, {}).setdefault(origin, []).append((session, participant, given))
+    names, apart = {}, []
+    for namesakes in people.values():
+        spellings = Counter(own[0][2] for own in namesakes.values())
+        described = []
+        for number, own in enumerate(namesakes.values(), start=1):
+            given = own[0][2]
+            name = f"{given} ({number})" if spellings[given] > 1 else given
+            names |= {(session, participant): name for session, participant, _ in own}
+            described.append(f"{name} in {own[0][0]}")
+        if len(namesakes) > 1:
+            apart.append(some(described, 4))
+    if apart:
+        more = f"; and {len(apart) - 5} more IDs" if len(apart) > 5 else ""
+        tell(f"One ID in separate files may be two people, so these are kept apart: {'; '.join(apart[:5])}{more}. {remedy}")
+    return names
+
+
+def _origins(files: Mapping[str, TrialFile]) -> dict[str, Hashable]:
+    """Files share an origin if dotlab itself took them to be of one person."""
+    sessions = {name: file.record for name, file in files.items() if file.record and file.found.is_session}
+    origins: dict[str, Hashable] = {name: file.found.deposit or name for name, file in files.items()}
+    first: dict[str, list[str]] = {}
+    for name, record in sessions.items():
+        first.setdefault(record.id, []).append(name)
+        folder = files[name].path.absolute().parent
+        if record.format == 1 and record.id == record.id_in(folder.name):
+            # It has no links, but within one folder on one computer dotlab asked before it used an ID again.
+            check = record.runs[0].check if record.runs else None
+            origins[name] = (folder.parent, (check or {}).get("rig", {}).get("computer"))
+    for name, record in sessions.items():
+        if record.follows:
+            earlier = sorted(first.get(record.follows, []), key=lambda one: sessions[one].computer != record.computer)
+            origins[name] = origins[earlier[0]] if earlier else record.follows
+    return origins

@@ -1,0 +1,66 @@
+"""Rows of other programs' tables that cannot be taken at face value."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from dotlab.analysis.study.rows import Rows
+from dotlab.errors import InputError
+from dotlab.tables import CellError, Table
+
+Result = TypeVar("Result")
+
+
+def without_impossible_answers(table: Table, read: Callable[[Table], Result], tell: Callable[[str], None]) -> Result:
+    """`read` the table, with a few answers that cannot be answers taken out and named. Many are a wrong reading."""
+    wrong: list[int] = []
+    given = table.text("response", optional="response" in table)
+    while True:
+        try:
+            result = read(table)
+            break
+        except CellError as error:
+            answers = list(table.text("response", optional=True))
+            rows = [row for row, cell in enumerate(answers) if cell and cell in error.cells]
+            wrong += rows
+            if error.column != "response" or not rows:
+                raise
+            if len(wrong) > max(2, len(table) / 10) or 2 * len(wrong) >= len(table):
+                remedy = "`responses` in the mapping of `dotlab import` says what a code means."
+                raise InputError(f"{error} So are {len(wrong)} of {len(table)} answers; {remedy}") from None
+            outcomes = list(table.text("outcome", optional=True))
+            for row in rows:
+                answers[row], outcomes[row] = "", "impossible"
+            table = table.with_cells({"response": answers, "outcome": outcomes})
+    if wrong:
+        listing = ", ".join(f"{table.counted_in} {table.lines[row]} ({given[row][:20]})" for row in sorted(wrong)[:10])
+        more = f" and {len(wrong) - 10} more" if len(wrong) > 10 else ""
+        tell(f"{table.path}: left out as an impossible answer: {listing}{more}.")
+    return result
+
+
+def refuse_rows_that_are_not_trials(table: Table, rows: Rows) -> None:
+    """A row for each dot, frame or event repeats its trial's stimulus, answer and time."""
+    columns, count = rows.columns, len(rows)
+    if count < 4 or "n_dots" not in columns:
+        return
+    same = np.ones(count - 1, bool)
+    for name, values in columns.items():
+        if name != "line":
+            same &= (values[1:] == values[:-1]) | (pd.isna(values[1:]) & pd.isna(values[:-1]))
+    starts = np.flatnonzero(np.r_[True, ~same])
+    lengths, n_dots = np.diff(np.r_[starts, count]), columns["n_dots"][starts]
+    if lengths[lengths > 1].sum() < count / 2:
+        return
+    times = columns["rt_s"][starts]
+    one_for_each_dot = np.mean(lengths % n_dots == 0) > 0.8 and len(starts) > 1
+    one_time_for_many = len(set(times[~np.isnan(times)])) > max(2, len(starts) / 2)
+    if one_for_each_dot or one_time_for_many:
+        longest = int(np.argmax(lengths > 1))
+        table.fail(
+            starts[longest],
+            f"{lengths[longest]} rows in a row seem to be one trial, as in a table with a row for each dot. In the "
+            "mapping of `dotlab import`, name the columns that make a trial, as in `trial: [block, trial]`.",
+        )
