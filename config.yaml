@@ -5,9 +5,9 @@
 
 monitor:
   screen: 0                    # which screen, counted from 0
-  resolution_px: [1024, 768]
+  resolution_px: [1024, 768]   # the monitor's own pixels, whatever the system's scaling
   width_cm: 38.4               # of the lit picture; `check` verifies it with a ruler
-  refresh_hz: 140
+  refresh_hz: 140              # as the system's display settings give it; durations become frames at this rate
   # Readings of each gun alone, in cd/m², from level 0 to 255: the name of a table with the columns
   # level, red, green and blue, or those four lists written here. Without them, sRGB is assumed.
   photometer: null
@@ -15,6 +15,11 @@ monitor:
   photodiode:
     corner: null               # top-left, top-right, bottom-left or bottom-right turns the patch on
     size_px: 40
+  triggers:                    # event codes for an EEG amplifier, one byte each
+    port: null                 # a serial port, such as COM3 or /dev/ttyUSB0, turns them on
+    baud: 115200
+    pulse_ms: 10               # a 0 follows each code after at least this long
+    codes: {ready: null, stimulus: 1, mask: 2, response: 3, answer: 4}    # 1 to 255; null sends nothing
 
 # How the stimuli look. A colour is a name such as blue, "#0000ff" in quotes, [red, green, blue] from
 # 0 to 255, or a luminance: {gun: red, cd_m2: 23.5}, where gun is red, green, blue or grey.
@@ -47,7 +52,7 @@ stimuli:
     seed: 1
     arrays: 180
     practice: 10
-    numbers: [5, 35]           # spread evenly over this range
+    numbers: [5, 35]           # spread evenly over this range; or a list, [8, 16, 32] or {exactly: [8, 16]}
     dot_deg: 0.96              # a diameter, or [smallest, largest] to draw one for each array
     gap_deg: 0.04              # the least space between the edges of two dots
     field: {shape: rectangle, width_deg: 20, height_deg: 16}    # rectangle or ellipse
@@ -55,11 +60,19 @@ stimuli:
     clump_deg: null            # a diameter: gather the dots of each array in a random number of clumps
     positions: null            # a table of array, x_deg, y_deg: show these arrays in place of random ones
     masks: {count: 20, rings: 120, line_deg: 0.1}
+    colors: []                 # such as [red, green]: equal shares of each array's dots take them
+    color_by: random           # or region
+    lines:
+      total: 0                 # in every array; those that join no dots lie free
+      joined: [0]              # numbers of joined pairs, dealt evenly over the arrays
+      length_deg: [1, 2.5]     # that shows between two dots
+      width_deg: 0.1
     control:                   # the features are the columns of a set's features.csv
       hold: {}                 # feature: [lowest, highest]
       uncorrelated: []         # features that must correlate with number below 0.1
       span: {}                 # feature: the least ratio of largest to smallest, at every number
       apart: []                # [feature, feature] pairs that must correlate below 0.2, at every number
+      unexplained: {}          # feature: {sd: least SD of its log, by: [features that must leave it]}
       candidates: 150          # arrays drawn for each number to choose from; up to 8 times more if need be
   dots-feedback:               # Exp. 3
     like: dots
@@ -79,6 +92,18 @@ stimuli:
       uncorrelated: [clustering_index]
       span: {clustering_index: 2}
       apart: [[clustering_index, hull_area_deg2]]
+  dots-unconfounded:           # among arrays of equal number, clustering varies apart from every rival cue
+    like: dots
+    seed: 8
+    positions: null
+    control:
+      unexplained:
+        clustering_index:
+          sd: 0.15
+          by: [hull_area_deg2, alpha_area_deg2, rms_radius_deg, nearest_neighbour_deg, occupancy_deg2@0.75,
+               occupancy_deg2@1, occupancy_deg2@1.5, occupancy_deg2@2, occupancy_deg2@3]
+      candidates: 400
+  dots-unconfounded-feedback: {like: dots-unconfounded, seed: 9, arrays: 198}
   color:
     kind: proportion
     seed: 3
@@ -100,6 +125,56 @@ stimuli:
     like: color
     seed: 4
     attribute: orientation
+  ratios:                      # pairs of arrays, for the task comparison
+    kind: pairs
+    design: ratios             # ratios, dewind or standard
+    seed: 11
+    repeats: 8                 # of each kind of pair, both ways round
+    practice: 8
+    numbers: [5, 24]
+    ratios: ["1:2", "3:4", "5:6", "7:8"]
+    areas: [congruent, incongruent, matched]    # the array with more has more total area, less, or the same
+    dot_deg: [0.45, 0.65]
+    size_jitter: 0.2           # the share by which diameters vary within an array
+    gap_deg: 0.1
+    field: {shape: ellipse, width_deg: 12, height_deg: 12}
+    positions: null            # a table with the arrays NAME_a and NAME_b of each pair
+    masks: {count: 10, rings: 120, line_deg: 0.1}
+  dewind:                      # number, size and spacing vary independently, each over a four-fold range
+    like: ratios
+    design: dewind
+    seed: 12
+    repeats: 1
+    numbers: [8, 32]
+    dot_deg: 0.7               # the largest; the smallest is half of it
+    size_jitter: 0
+    positions: null
+  standard:                    # a fixed standard against probes, for a point of equality
+    like: ratios
+    design: standard
+    seed: 13
+    repeats: 10
+    standard: 16
+    numbers: [10, 12, 14, 16, 18, 21, 26]       # of the probes
+    dot_deg: 0.5
+    size_jitter: 0
+    positions: null
+  connectedness:
+    like: standard
+    seed: 14
+    repeats: 6
+    standard: 12
+    numbers: [9, 15]
+    lines: {total: 4}
+    grouped: probe             # or standard: the array that a grouping applies to
+    groupings: {joined-0: {joined: 0}, joined-1: {joined: 1}, joined-2: {joined: 2}}
+  clustering:                  # matched on hull and spacing; the probe's index is at least 1.25 or at most 0.8 times
+    like: standard
+    seed: 15
+    repeats: 8
+    standard: 20
+    numbers: [14, 16, 18, 20, 22, 25, 28]
+    groupings: {clustered: {clustering: 1.25}, dispersed: {clustering: 0.8}}
 
 tasks:
   groups:
@@ -177,11 +252,42 @@ tasks:
       betas:                   # total: [A, B], from the pooled rows of the paper's Table 1
         color: {9: [0.858, 0.787], 13: [0.763, 0.668], 33: [0.583, 0.504], 65: [0.381, 0.342]}
         orientation: {9: [0.532, 0.485], 13: [0.454, 0.415], 33: [0.296, 0.261], 65: [0.193, 0.160]}
+  comparison:
+    kind: comparison
+    stimuli: ratios
+    arrangement: side-by-side  # or sequential
+    separation_deg: 15         # between the centres of the two fields, side by side
+    ready_ms: 500
+    duration_ms: 200
+    gap_ms: 600                # between the two arrays, in sequence
+    respond_ms: 3000           # counted from the end of the display
+    keys: [f, j]               # for left and right, or first and second
+    break_every: 64
+    instructions:
+      side-by-side: |
+        Two fields of dots will flash up briefly, one on each side of the cross. Keep your eyes on the cross.
+
+        Which had more dots? Press {a_key} for the left and {b_key} for the right.
+
+        Only the number of dots matters. Do not count. If you are unsure, guess.
+      sequential: |
+        Two fields of dots will flash up briefly, one after the other.
+
+        Which had more dots? Press {a_key} for the first and {b_key} for the second.
+
+        Only the number of dots matters. Do not count. If you are unsure, guess.
+    observer:
+      model: weber             # or cues, with weights for number, size and spacing; area alone is number = size
+      w: 0.18
+      bias: 0
+      lapse: 0.02
+      joined_loss: 0.8         # how many dots fewer each joined pair looks
+      clustering_effect: 0     # the exponent of the clustering index in the number that it sees
 
 session:
   max_repeats: 2               # how often a badly timed trial is shown again
   pause_after: 5               # badly timed or unanswered trials in a row that call the experimenter
-  font: DejaVu Sans            # an installed font that has your script
+  font: DejaVu Sans            # characters that it lacks come from another installed font
   direction: ltr               # ltr, rtl or arabic
   texts:
     proceed: Press the space bar to go on.
@@ -201,6 +307,10 @@ session:
       Please call the experimenter.
 
       Several trials in a row had no answer. Press Enter to go on or Escape to stop.
+    paused: |
+      Paused, because another window has the keyboard.
+
+      Click here, then press the space bar to go on.
 
 analysis:
   seed: 0
@@ -240,3 +350,19 @@ presets:
         stimuli: {color: color-small, orientation: orientation-small}
         totals: [1, 3, 7, 10]
         mix_totals: true
+  unconfounded:                # tests clustering apart from hull, spacing and occupancy
+    tasks:
+      number: {stimuli: dots-unconfounded}
+      number-feedback: {stimuli: dots-unconfounded-feedback}
+  dewind:
+    tasks:
+      comparison: {stimuli: dewind, observer: {model: cues, number: 2.8, size: 0.3, spacing: 0.5}}
+  standard:
+    tasks:
+      comparison: {stimuli: standard}
+  connectedness:
+    tasks:
+      comparison: {stimuli: connectedness}
+  clustering:
+    tasks:
+      comparison: {stimuli: clustering, observer: {clustering_effect: -0.2}}

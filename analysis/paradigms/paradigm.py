@@ -102,7 +102,7 @@ class Demo:
 
 @dataclass(frozen=True)
 class Paradigm(Generic[Fit]):
-    """`name` is also the task's name in a bare table.
+    """`name` is also the task's name in a bare table. `instruction` completes "Participants were asked to".
 
     `fit` computes every number, into a typed result, and touches no file. `estimates`, `claims`, `describe` and
     `overview` only restate it. Each dataset is fitted alone, but `own_factors` never split one, since the fit keeps
@@ -119,6 +119,7 @@ class Paradigm(Generic[Fit]):
     describe: Callable[[Cell[Fit]], Section]
     overview: Callable[[Sequence[Cell[Fit]]], Plot | None] = lambda cells: None
     own_factors: tuple[str, ...] = ()
+    instruction: str = ""
     measures: Measures | None = None
     plan: Callable[[Config, str, Question, Condition], Plan] | None = None
     demo: Demo | None = None
