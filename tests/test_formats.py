@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dotlab.analysis.study.loading import find_trial_files, load_study
+from dotlab.analysis.study.loading import load_study
 from dotlab.experiments.config import load_config
 from dotlab.stimuli.sets import verify
 from tests.studies import run_watched
@@ -23,14 +23,13 @@ def test_stored_sets_open_and_regenerate(stored):
 
 
 def test_stored_sessions_open_whole(stored, shipped):
-    found = find_trial_files([stored])
-    study = load_study(found, shipped.analysis)
-    assert len(found) == 2 and not study.damaged and study.source == "simulated"
-    for file in study.files.values():
-        rows = rows_of(file.path)
-        answers = file.trials.response.fillna(file.trials.chose_a).tolist()
+    study = load_study(stored, shipped.analysis)
+    assert len(study.files) == 2 and not study.damaged and study.source == "simulated"
+    for name, file in study.files.items():
+        rows, trials = rows_of(file.path), study.trials[study.trials.session == name]
+        answers = trials.response.fillna(trials.chose_a).tolist()
         assert answers == [float({"a": 1, "b": 0}.get(row["response"], row["response"])) for row in rows]
-        assert [len(file.dots.arrays[row["array"]]) for row in rows] == file.trials.n_dots.tolist()
+        assert [len(file.dots.arrays[row["array"]]) for row in rows] == trials.n_dots.tolist()
 
 
 def test_a_stored_session_can_be_resumed(stored):

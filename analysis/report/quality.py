@@ -66,7 +66,7 @@ def _timing(study: Study) -> Iterator[Plot]:
 def _sessions(study: Study) -> list[dict[str, object]]:
     records, by_session = [], dict(list(study.trials.groupby("session")))
     for name, file in study.files.items():
-        rows: pd.DataFrame = by_session.get(name, file.trials)
+        rows: pd.DataFrame = by_session.get(name, study.trials[:0])
         used, record = rows[rows.excluded == ""], file.record
         error_ms = used.duration_measured_ms - used.duration_ms
         row: dict[str, object] = {

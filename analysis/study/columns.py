@@ -79,7 +79,12 @@ def taken_names() -> set[str]:
 
 def meaning(column: str, of: Iterable[Reading]) -> str:
     """As the paradigms in `of` use the column; empty for one of the lab's own."""
-    own = [reading.columns.get(column) or reading.derived.get(column) for reading in of]
+    # A paradigm may say how its answer is spelt in a table, yet keep it in a column of another name.
+    own = [
+        reading.columns.get(column) or reading.derived.get(column)
+        for reading in of
+        if column != "response" or reading.answer == column
+    ]
     if any(own):
         return "; or ".join(dict.fromkeys(filter(None, own)))
     known = MEANINGS | FEATURES

@@ -1,6 +1,7 @@
 """Keeping sessions with different settings apart, under names that say what differs."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -13,7 +14,10 @@ from dotlab.analysis.study.study import Study
 from dotlab.analysis.study.telling import some
 
 # These do not change what a participant sees or is asked on a trial, or they are covered by another setting.
-_HARMLESS = ("session.", "monitor.", "task.break_every", "task.keys", "task.totals", "task.stimuli", "task.observer.", "task.swap_keys", "task.population")
+_HARMLESS = re.compile(
+    r"session\.|monitor\.(?!refresh_hz)|task\.(break_every|keys|swap_keys|totals|stimuli|population|verdicts)"
+    r"|task\.(factors\..*\.)?observer\."
+)
 _MAX_VALUE, _MAX_LABEL = 24, 50
 
 Settings = dict[str, str]
@@ -24,9 +28,11 @@ def separate_conditions(study: Study, pool_despite: Collection[str]) -> None:
     respell(study, "condition")
     if len(study.files) == 1 or all(file.sidecar for file in study.files.values()):  # an export has its names already
         return
-    for task, own in study.used.groupby("task"):
+    for _, own in study.used.groupby("task"):
         paradigm = paradigms().get(own.paradigm.iloc[0])
-        kinds = [name for name in (paradigm.own_factors if paradigm else ()) if name in own and is_string_dtype(own[name])]
+        kinds = [
+            name for name in (paradigm.own_factors if paradigm else ()) if name in own and is_string_dtype(own[name])
+        ]
         for names, rows in own[["session", "task", "condition", *kinds]].groupby(["task", *kinds]):
             labels, apart = _name_conditions({name: study.files[name] for name in rows.session.unique()}, pool_despite)
             if not apart:
@@ -43,13 +49,13 @@ def separate_conditions(study: Study, pool_despite: Collection[str]) -> None:
 def _settings(file: TrialFile) -> Settings:
     if not (record := file.record):
         return {"stimuli": f"dots.csv {file.dots.fingerprint}" if file.dots else "unknown"}
-    kept = ("monitor.refresh_hz", "task.observer.") if record.source == "simulated" else ("monitor.refresh_hz",)
+    is_simulated = record.source == "simulated"
     # A task with several kinds of session has instructions for each.
     shown = tuple(f".{value}" for value in record.condition.values()) or ("",)
     settings = {
         key: _text(value)
         for key, value in record.settings.items()
-        if (key.startswith(kept) or not key.startswith(_HARMLESS))
+        if (not _HARMLESS.match(key) or (is_simulated and ".observer." in key))
         and (not key.startswith("task.instructions.") or key.endswith(shown))
     }
     if any(key.endswith(".cd_m2") for key in settings):

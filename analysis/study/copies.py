@@ -50,7 +50,9 @@ class _Block:
         return np.sort(self.content).tobytes() if varied else self.sequence
 
 
-def copied_rows(trials: pd.DataFrame, files: Mapping[str, TrialFile], tell: Callable[[str], None]) -> NDArray[np.object_]:
+def copied_rows(
+    trials: pd.DataFrame, files: Mapping[str, TrialFile], tell: Callable[[str], None]
+) -> NDArray[np.object_]:
     """For each row, why it is a copy, or "". A session outranks a bare table, and a fuller file a shorter one."""
     reasons = np.full(len(trials), "", object)
     rows_of = trials.groupby("session", sort=False).indices
@@ -84,7 +86,9 @@ def _started(file: TrialFile) -> list[str]:
 
 def _copy_sentence(name: str, other: str, own: int, theirs: int, alike: bool) -> str:
     if not alike:
-        return f"{name} and {other} are one session, but their rows differ. Only {other} is used; check that it is right."
+        return (
+            f"{name} and {other} are one session, but their rows differ. Only {other} is used; check that it is right."
+        )
     if own < theirs:
         return f"{name} is a shorter copy of {other}, with {own} of its {theirs} rows, and is left out."
     return f"{name} is a copy of {other}, and is left out."
@@ -150,7 +154,11 @@ def _shared_rows(block: _Block, other: _Block) -> NDArray[np.bool_] | None:
             return None
         shared = np.array([pair in other.timed_set for pair in block.timed])
         return shared if shared.sum() > min(len(block.rows), len(other.rows)) / 2 else None
-    if block.file.dots and other.file.dots and set(block.file.dots.keys.values()).isdisjoint(other.file.dots.keys.values()):
+    if (
+        block.file.dots
+        and other.file.dots
+        and set(block.file.dots.keys.values()).isdisjoint(other.file.dots.keys.values())
+    ):
         return None
     is_part = len(block.rows) >= _PASTED_ROWS and block.sequence in other.sequence
     if is_part or other.sequence.startswith(block.sequence) or block.unordered == other.unordered:

@@ -68,4 +68,5 @@ def _key(array: Array) -> str:
     order = np.lexsort(array.xy.T)
     values = array.values[order].round(6) + 0.0  # which turns -0 into 0
     values[np.isnan(values)] = -1
-    return hashlib.sha256(values.tobytes() + " ".join(array.kind[order].tolist()).encode()).hexdigest()[:16]
+    kinds = " ".join(array.kind[order].tolist()) + array.grouping_text
+    return hashlib.sha256(values.tobytes() + kinds.encode()).hexdigest()[:16]

@@ -35,4 +35,6 @@ def intended_ms(measured_ms: Floats) -> Floats:
 
 
 def _roundest(value: float, within: float) -> float:
-    return next(near for step in (100, 50, 10, 5, 1, 0.1) if abs((near := round(value / step) * step) - value) <= within)
+    return next(
+        near for step in (100, 50, 10, 5, 1, 0.1) if abs((near := round(value / step) * step) - value) <= within
+    )

@@ -87,7 +87,9 @@ def exclude_by_performance(study: Study, rules: Exclusions) -> None:
     usable = study.in_use.groupby([trials.task, trials.participant]).transform("sum")
     newly = study.exclude(usable < rules.min_trials, f"fewer than {rules.min_trials} usable trials")
     for task, people in trials.participant[newly].groupby(trials.task):
-        study.notices.append(f"Left out of {task}, with fewer than {rules.min_trials} usable trials: {some(sorted(set(people)))}.")
+        study.notices.append(
+            f"Left out of {task}, with fewer than {rules.min_trials} usable trials: {some(sorted(set(people)))}."
+        )
 
 
 def _guessing(study: Study, task: str, rows: pd.DataFrame, rules: Exclusions) -> list[str]:

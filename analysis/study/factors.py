@@ -51,7 +51,9 @@ def choose_factors(study: Study, settings: AnalysisSettings) -> None:
     study.covariates = [name for name in compared if name not in designed and _is_covariate(used, name)]
     asked = [name for name in compared if name not in study.covariates]
     pooled = {*settings.pool_despite, *(["duration_ms"] if "durations_ms" in settings.pool_despite else [])}
-    candidates = [name for name in dict.fromkeys([*designed, "visit", *asked, "condition", "duration_ms"]) if name not in pooled]
+    candidates = [
+        name for name in dict.fromkeys([*designed, "visit", *asked, "condition", "duration_ms"]) if name not in pooled
+    ]
     for task, rows in used[list(dict.fromkeys(["task", "paradigm", "participant", *candidates]))].groupby("task"):
         paradigm = paradigms().get(rows.paradigm.iloc[0])
         names = [name for name in candidates if not paradigm or name not in paradigm.own_factors]
@@ -111,8 +113,12 @@ def _distinct(study: Study, task: str, rows: pd.DataFrame, names: list[str], ask
         if others and len(cells[others].drop_duplicates()) == len(cells[names].drop_duplicates()):
             names.remove(name)
             if name in asked or name == "condition":
-                study.notices.append(f"In {task}, {name} goes with {listed(others)}, so their effects cannot be told apart.")
+                study.notices.append(
+                    f"In {task}, {name} goes with {listed(others)}, so their effects cannot be told apart."
+                )
         elif name == "duration_ms" and (count := cells[name].nunique()) > MAX_DURATIONS:
             names.remove(name)
-            study.notices.append(f"In {task}, {count} different durations are pooled, as they are too many to fit apart.")
+            study.notices.append(
+                f"In {task}, {count} different durations are pooled, as they are too many to fit apart."
+            )
     return names

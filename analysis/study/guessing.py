@@ -28,7 +28,10 @@ def guessers(person: pd.Series, signal: pd.Series, answer: pd.Series, levels: pd
     block = pd.factorize(who * (cell.max() + 1) + cell)[0]
     # One slip, such as 4363 for 34, would otherwise set the slope.
     clipped = answer.clip(*answer.quantile([0.005, 0.995], interpolation="nearest")).to_numpy(float)
-    x, y = (values - (np.bincount(block, values) / np.bincount(block))[block] for values in (np.asarray(signal, float), clipped))
+    x, y = (
+        values - (np.bincount(block, values) / np.bincount(block))[block]
+        for values in (np.asarray(signal, float), clipped)
+    )
     count, xx, xy, yy = (np.bincount(who, weights) for weights in (None, x * x, x * y, y * y))
     testable = (count >= _MIN_TRIALS) & (xx > 1e-12)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -1,6 +1,5 @@
 """Who is who. One ID is one person only within one table, or where dotlab or the lab has said so."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping
 
 import pandas as pd
@@ -13,7 +12,11 @@ EVERYONE = "*"
 
 
 def distinct_ids(
-    trials: pd.DataFrame, files: Mapping[str, TrialFile], same_person: Collection[str], tell: Callable[[str], None], remedy: str
+    trials: pd.DataFrame,
+    files: Mapping[str, TrialFile],
+    same_person: Collection[str],
+    tell: Callable[[str], None],
+    remedy: str,
 ) -> dict[tuple[str, str], str]:
     """The name under which each (session, participant) is analysed. `remedy` says how to join those kept apart."""
     entries = trials[["session", "participant", "given_id"]].drop_duplicates().to_numpy().tolist()
@@ -26,18 +29,19 @@ def distinct_ids(
         people.setdefault(key, {}).setdefault(origin, []).append((session, participant, given))
     names, apart = {}, []
     for namesakes in people.values():
-        spellings = Counter(own[0][2] for own in namesakes.values())
         described = []
         for number, own in enumerate(namesakes.values(), start=1):
             given = own[0][2]
-            name = f"{given} ({number})" if spellings[given] > 1 else given
+            name = f"{given} ({number})" if len(namesakes) > 1 else given
             names |= {(session, participant): name for session, participant, _ in own}
             described.append(f"{name} in {own[0][0]}")
         if len(namesakes) > 1:
             apart.append(some(described, 4))
     if apart:
         more = f"; and {len(apart) - 5} more IDs" if len(apart) > 5 else ""
-        tell(f"One ID in separate files may be two people, so these are kept apart: {'; '.join(apart[:5])}{more}. {remedy}")
+        tell(
+            f"One ID in separate files may be two people, so these are kept apart: {'; '.join(apart[:5])}{more}. {remedy}"
+        )
     return names
 
 

@@ -28,16 +28,22 @@ def uniquely_named(files: Iterable[TrialFile]) -> dict[str, TrialFile]:
 def joined_rows(rows: dict[str, Rows]) -> tuple[pd.DataFrame, list[str]]:
     """The table, and the names of the lab's own columns in it, which are still text."""
     lengths = [len(own) for own in rows.values()]
-    ours = _joined([own.columns for own in rows.values()], lengths)
-    others = _joined([own.others for own in rows.values()], lengths)
-    missing = {name: np.full(sum(lengths), empty, object if empty == "" else float) for name, empty in _ALWAYS.items() if name not in ours}
+    ours = joined_columns([own.columns for own in rows.values()], lengths)
+    others = joined_columns([own.others for own in rows.values()], lengths)
+    missing = {
+        name: np.full(sum(lengths), empty, object if empty == "" else float)
+        for name, empty in _ALWAYS.items()
+        if name not in ours
+    }
     trials = pd.DataFrame({"session": np.repeat(np.array(list(rows), object), lengths), **ours, **missing})
     trials = trials.astype({"excluded": object, "condition": object})
     own = [name for name in others if name not in trials]
-    return pd.concat([trials, pd.DataFrame({name: others[name] for name in own}, trials.index, dtype=object)], axis="columns"), own
+    return pd.concat(
+        [trials, pd.DataFrame({name: others[name] for name in own}, trials.index, dtype=object)], axis="columns"
+    ), own
 
 
-def _joined(parts: list[dict[str, Column]], lengths: list[int]) -> dict[str, Column]:
+def joined_columns(parts: list[dict[str, Column]], lengths: list[int]) -> dict[str, Column]:
     joined = {}
     for name in dict.fromkeys(name for part in parts for name in part):
         is_text = all(part[name].dtype == object for part in parts if name in part)

@@ -43,7 +43,10 @@ def load_study(
     study, others = _gathered(files, notices, settings)
     _decide_who(study, settings)
     fields = [] if isinstance(source, pd.DataFrame) else join_people(study, list(map(column_key, settings.compare)))
-    type_columns(study.trials, [name for name in dict.fromkeys([*others, *fields]) if name not in (*own_factors(study), "condition")])
+    type_columns(
+        study.trials,
+        [name for name in dict.fromkeys([*others, *fields]) if name not in (*own_factors(study), "condition")],
+    )
     _require_trials(study)
     level_durations(study)
     separate_conditions(study, settings.pool_despite)
@@ -57,6 +60,10 @@ def load_study(
     known = [name for name in dict.fromkeys([*USUAL_FIELDS, *fields, *study.covariates]) if name in study.trials]
     study.people = study.trials.loc[study.in_use, ["participant", *known]].groupby("participant").first()
     return study
+
+
+def find_trial_files(paths: list[Path]) -> list[Path]:
+    return paths
 
 
 def _gathered(files: list[TrialFile], notices: list[str], settings: AnalysisSettings) -> tuple[Study, list[str]]:

@@ -43,12 +43,16 @@ def join_people(study: Study, compare: list[str]) -> list[str]:
     rows, unclear = list[Person](), set()
     for session, participant, given in entries:
         people, key = tables.get(places[session]) or {}, spelling_key(given)  # type: ignore[arg-type]
-        shared = len(bearers.get((places[session], key), ())) > 1 and spelling_key(participant) not in people.keys() - {key}
+        shared = len(bearers.get((places[session], key), ())) > 1 and spelling_key(participant) not in people.keys() - {
+            key
+        }
         rows.append({} if shared else people.get(spelling_key(participant)) or people.get(key, {}))
         if shared and any(people.get(key, {}).values()):
             unclear.add(participant)
     if unclear:
-        study.notices.append(f"participants.csv has one row for {some(sorted(unclear))}, so it is used for none of them.")
+        study.notices.append(
+            f"participants.csv has one row for {some(sorted(unclear))}, so it is used for none of them."
+        )
     joined = []
     for field in dict.fromkeys(field for row in rows for field in row):
         if field in compare or not _PERSONAL.search(field):
@@ -93,6 +97,8 @@ def _fill(study: Study, column: str, values: np.ndarray) -> None:
         both = (own != "") & (values != "") & (own != values)
         pairs = set(zip(trials.participant[both], own[both], values[both], strict=True))
         if differing := sorted({who for who, one, other in pairs if spelling_key(one) != spelling_key(other)}):
-            study.notices.append(f"{column} differs between the trials and participants.csv for {some(differing)}. The trials' is used.")
+            study.notices.append(
+                f"{column} differs between the trials and participants.csv for {some(differing)}. The trials' is used."
+            )
         values = np.where(own == "", values, own)
     trials[column] = values

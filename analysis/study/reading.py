@@ -22,7 +22,7 @@ from dotlab.analysis.study.suspects import refuse_rows_that_are_not_trials, with
 from dotlab.errors import InputError
 from dotlab.experiments.session.records import SessionRecord, read_record
 from dotlab.files import check_size, read_text
-from dotlab.stimuli.elements import MAX_DEG, Array, read_arrays, rows_by_array
+from dotlab.stimuli.elements import Array, arrays_in, read_arrays
 from dotlab.tables import MAX_MB, MAX_ROWS, Table, column_key, read_table
 from dotlab.workers import run_all
 
@@ -79,15 +79,7 @@ def read_frame(trials: pd.DataFrame, dots: pd.DataFrame | Mapping[str, Array] | 
     _check_rows(len(trials))
     file = TrialFile(Found(Path("trials")), "trials")
     if isinstance(dots, pd.DataFrame):
-        table = _table_of(dots, "dots")
-        xy = np.column_stack([table.numbers(axis, low=-MAX_DEG, high=MAX_DEG) for axis in ("x_deg", "y_deg")])
-        size_deg = table.numbers("size_deg", optional=True, low=0, high=MAX_DEG)
-        tilt_deg, width_deg = (np.nan_to_num(table.numbers(name, optional=True)) for name in ("tilt_deg", "width_deg"))
-        kind = np.array(table.convert("kind", lambda cell: cell.casefold() or "dot", optional=True))
-        dots = {
-            name: Array(name, xy[rows], size_deg[rows], kind[rows], tilt_deg[rows], width_deg[rows])
-            for name, rows in rows_by_array(table, table.text("array")).items()
-        }
+        dots = arrays_in(_table_of(dots, "dots"))
     file.dots = Dots(dict(dots)) if dots else None
     _read_bare(file, _table_of(trials, "trials"), taken_names())
     return file
@@ -102,7 +94,9 @@ def _table_of(frame: pd.DataFrame, name: str) -> Table:
     for key, column in zip(header, frame.columns, strict=True):
         values = frame[column]
         codes, distinct = pd.factorize(values.astype(str).where(values.notna()) if values.dtype == object else values)
-        texts = [str(value).strip().removesuffix(".0" if isinstance(value, float) else "") for value in distinct.tolist()]
+        texts = [
+            str(value).strip().removesuffix(".0" if isinstance(value, float) else "") for value in distinct.tolist()
+        ]
         cells[key] = np.array([*texts, ""], object)[codes].tolist()
     return Table(Path(name), header, cells, range(len(frame)), ",", "row")
 

@@ -1,9 +1,9 @@
 """One table's rows as checked columns of trials."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,12 @@ from dotlab.analysis.study.dots import Dots, named_arrays
 from dotlab.errors import InputError
 from dotlab.experiments.session.records import SessionRecord
 from dotlab.models.arrays import Floats
-from dotlab.tables import CellError, Table, spelling_key
+from dotlab.tables import Table, spelling_key
 
 IMPOSSIBLE = "impossible answer"
-_YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y", ""), True) | dict.fromkeys(("0", "0.0", "false", "no", "n"), False)
+_YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y", ""), True) | dict.fromkeys(
+    ("0", "0.0", "false", "no", "n"), False
+)
 _WHY_INVALID = {
     "mistimed": "badly timed", "unanswered": "no answer in time", "interrupted": "interrupted", "impossible": IMPOSSIBLE
 }  # fmt: skip
@@ -68,7 +70,9 @@ def read_rows(table: Table, record: SessionRecord | None, dots: Dots | None, tak
     for kind in sorted(set(kinds) & set(paradigms())):
         rows, reading = columns["paradigm"] == kind, paradigms()[kind].reading
         own = _own_columns(table if rows.all() else table.where(rows), reading, record, dots)
-        unanswered[rows] = pd.isna(answers := own[reading.answer]) | (answers == "" if answers.dtype == object else False)
+        unanswered[rows] = pd.isna(answers := own[reading.answer]) | (
+            answers == "" if answers.dtype == object else False
+        )
         for name, values in own.items():
             column = columns.setdefault(name, np.full(count, "" if values.dtype == object else np.nan, values.dtype))
             columns[name] = column = column.astype(np.result_type(column, values), copy=False)
@@ -137,7 +141,9 @@ def _participants(table: Table) -> Sequence[str]:
         if name in (POOLED, GROUP):
             table.fail(names.index(name), f"the participant name {name} is kept for the results. Use another.")
         if (other := spellings.setdefault(spelling_key(name), name)) != name:
-            table.fail(names.index(name), f"is participant {name} the same as {other}? Spell them alike, or rename one.")
+            table.fail(
+                names.index(name), f"is participant {name} the same as {other}? Spell them alike, or rename one."
+            )
     return names
 
 

@@ -40,8 +40,12 @@ def _in_order(table: Table, tell: Callable[[str], None]) -> Table:
     first: dict[float, int] = {}
     for row, attempt in enumerate(attempts):
         earlier = first.setdefault(attempt, row)
-        if any(spelling_key(cells[row]) != spelling_key(cells[earlier]) for cells in table.cells.values() if row != earlier):
-            table.fail(row, f"attempt {attempt:g} is on line {table.lines[earlier]} too. Remove the row that was pasted in.")
+        if any(
+            spelling_key(cells[row]) != spelling_key(cells[earlier]) for cells in table.cells.values() if row != earlier
+        ):
+            table.fail(
+                row, f"attempt {attempt:g} is on line {table.lines[earlier]} too. Remove the row that was pasted in."
+            )
     if len(first) < len(table):
         _tell_of(table, [first[attempt] == row for row, attempt in enumerate(attempts)], "pasted twice", tell)
     if missing := int(max(first)) - len(first):

@@ -12,7 +12,7 @@ from dotlab.analysis.study.columns import GIVEN, meaning, readings
 from dotlab.analysis.study.study import Study
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.stimuli.elements import Array
-from dotlab.stimuli.features import FEATURES, QUICK_FEATURES, Features, measure
+from dotlab.stimuli.features import QUICK_FEATURES, Features, measure
 from dotlab.tables import cell_text, csv_text
 
 
@@ -35,7 +35,9 @@ def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.
     return used
 
 
-def _features(study: Study, keys: set[str], names: tuple[str, ...], settings: AnalysisSettings, cache: Cache) -> pd.DataFrame:
+def _features(
+    study: Study, keys: set[str], names: tuple[str, ...], settings: AnalysisSettings, cache: Cache
+) -> pd.DataFrame:
     """Batches follow the keys, so that a new array disturbs only its own batch."""
     quick, batches = set(names) <= set(QUICK_FEATURES), dict[str, list[str]]()
     for key in sorted(study.arrays.keys() & keys):
