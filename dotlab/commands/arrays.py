@@ -9,7 +9,7 @@ from dotlab.commands.options import ConfigFile, Preset, load
 
 
 def stimuli(
-    name: Annotated[str | None, Argument(metavar="[SET]", help="Default: every set that a task uses.")] = None,
+    names: Annotated[list[str] | None, Argument(metavar="[SET]...", help="Default: every set that a task uses.")] = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the recipe's seed.")] = None,
     out: Annotated[Path | None, Option(help="Default: data/stimuli.")] = None,
     png: Annotated[bool, Option("--png", help="Export each array as the window shows it.")] = False,
@@ -24,9 +24,9 @@ def stimuli(
     loaded = load(config, preset)
     out = out or loaded.data("stimuli")
     if verify:
-        lines = verify_sets(loaded, name, out)
+        lines = verify_sets(loaded, names or [], out)
     else:
-        lines = make_sets(loaded, name, seed, out, [suffix for suffix, on in (("png", png), ("svg", svg)) if on])
+        lines = make_sets(loaded, names or [], seed, out, [suffix for suffix, on in (("png", png), ("svg", svg)) if on])
     for line in lines:
         print(line, flush=True)
 
