@@ -1,6 +1,7 @@
 """Loading the config: the shipped file, a lab's changes to it, and a preset on top."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,8 +10,10 @@ from pydantic import model_validator
 from dotlab.errors import InputError, suggestion
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.experiments.changes import changed, flattened
+from dotlab.experiments.finding import config_in, find_config
 from dotlab.experiments.rig.monitor import Monitor
 from dotlab.experiments.session.settings import SessionSettings
+from dotlab.experiments.study_settings import Participants, Protocol
 from dotlab.experiments.tasks import AnyTask
 from dotlab.experiments.tasks.scene import Placed
 from dotlab.experiments.tasks.task import TaskSettings
@@ -23,6 +26,7 @@ from dotlab.stimuli.view import Appearance, View, px_per_deg
 
 SHIPPED = Path(__file__).parent.parent / "config.yaml"
 _MAX_DEPTH = 12
+_OF_ONE_TASK = ("factors", "blocked", "each_array", "population")
 
 
 class Appearances(Settings):
@@ -37,7 +41,10 @@ class Config(Settings):
     tasks: dict[str, AnyTask]
     session: SessionSettings
     analysis: AnalysisSettings
+    participants: Participants = Participants()
+    protocol: Protocol = Protocol()
     _folder: Path = Path()
+    _file: Path | None = None
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -45,6 +52,7 @@ class Config(Settings):
             plain_name(name, "the name")
         for name, task in self.tasks.items():
             try:
+                self._check_people(task)
                 for variant in task.variants():
                     if variant.conditions() != task.conditions():
                         raise ValueError("a level cannot change which sessions the task has, only what they show")
@@ -53,7 +61,30 @@ class Config(Settings):
                         self.looks(variant.set_name(condition), variant.appearance)
             except ValueError as error:
                 raise ValueError(f"tasks.{name}: {error}") from None
+        for name in self.protocol.all_tasks:
+            if name not in self.tasks:
+                raise ValueError(f"protocol: there is no task {name}. {suggestion(name, self.tasks)}")
         return self
+
+    def _check_people(self, task: TaskSettings) -> None:
+        task.check_population()
+        people = self.participants
+        if both := task.factors.keys() & people.fields.keys():
+            raise ValueError(f"{min(both)} is one of participants.fields, so give the factor another name")
+        traits = list(dict.fromkeys([*people.fields, *people.simulated, "visit"]))
+        for trait in [*task.population.levels, *task.population.slopes]:
+            if trait not in traits:
+                raise ValueError(f"population: participants have no {trait}. {suggestion(trait, traits)}")
+        dealt = people.simulated | {"visit": list(self.protocol.visits)}
+        for trait, levels in task.population.levels.items():
+            known = [str(value).casefold() for value in dealt.get(trait, [])]
+            if known and (unknown := sorted(levels.keys() - set(known))):
+                raise ValueError(f"population: no one's {trait} is {unknown[0]}. {suggestion(unknown[0], known)}")
+
+    @property
+    def file(self) -> Path | None:
+        """The lab's config file that is in use, or None for the shipped settings alone."""
+        return self._file
 
     def data(self, part: str) -> Path:
         return self._folder / "data" / part
@@ -124,12 +155,14 @@ class Config(Settings):
             )
 
 
-def load_config(path: Path | str | None = None, preset: str | None = None) -> Config:
-    """With no path, config.yaml in the current folder is used if there is one."""
-    if path is None and Path("config.yaml").exists():
-        path = "config.yaml"
+def load_config(path: Path | str | None = None, preset: str | None = None, near: Sequence[Path | str] = ()) -> Config:
+    """With no path, it is the config of the study that holds the data `near`, or else the one here, if any."""
+    if path is None:
+        path = find_config([Path(one) for one in near])
+    elif Path(path).is_dir():
+        path = config_in(Path(path)) or Path(path) / "config.yaml"
     source, folder = (SHIPPED, Path()) if path is None else (Path(path), Path(path).parent)
-    values = shipped = _merged({}, read_yaml(SHIPPED), source)
+    values = shipped = _merged({"participants": Participants().model_dump()}, read_yaml(SHIPPED), source)
     if source.resolve() != SHIPPED.resolve():
         values = _merged(values, read_yaml(source), source)
     presets = _section(values, "presets", source)
@@ -141,18 +174,20 @@ def load_config(path: Path | str | None = None, preset: str | None = None) -> Co
     for name in ("stimuli", "tasks"):
         kept = {key: entry for key, entry in _section(values, name, source).items() if entry is not None}
         # A shipped entry that was removed can still be the one that another is like.
-        values[name] = {key: _inherited(shipped[name] | kept, key, source) for key in kept}
+        values[name] = {key: _inherited(shipped[name] | kept, key, source, shipped[name]) for key in kept}
     for recipe in values["stimuli"].values():
         if isinstance(recipe.get("positions"), str):
             recipe["positions"] = str((folder / recipe["positions"]).resolve())
     if isinstance(readings := _section(values, "monitor", source)["photometer"], str):
         values["monitor"]["photometer"] = read_readings(folder / readings)
-    return validated(Config, values, source).in_folder(folder)
+    config = validated(Config, values, source).in_folder(folder)
+    config._file = None if source.resolve() == SHIPPED.resolve() else source
+    return config
 
 
 def start_study(folder: Path, source: Path | None = None) -> Path:
     """Copy a config, by default the shipped one, into a study folder, with the tables that it names."""
-    target = folder / "config.yaml"
+    target = config_in(folder) or folder / "config.yaml"
     if target.exists():
         raise InputError(f"{target} exists already, and is never written over. Choose another folder.")
     load_config(source := source or SHIPPED)
@@ -190,10 +225,15 @@ def _merged(base: dict[Any, Any], changes: dict[Any, Any], source: Path, depth: 
     return merged
 
 
-def _inherited(entries: dict[Any, Any], name: str, source: Path, heirs: tuple[str, ...] = ()) -> dict[Any, Any]:
+def _inherited(
+    entries: dict[Any, Any], name: str, source: Path, shipped: dict[Any, Any], heirs: tuple[str, ...] = ()
+) -> dict[Any, Any]:
     entry = dict(_section(entries, name, source))
     if (parent := folded(entry.pop("like", None))) is None:
         return entry
     if not isinstance(parent, str) or parent not in entries or parent in (*heirs, name):
         raise InputError(f"{source}: {name} cannot be like {parent}. Name another entry of the same section.")
-    return _merged(_inherited(entries, parent, source, (*heirs, name)), entry, source, 1)
+    inherited = _inherited(entries, parent, source, shipped, (*heirs, name))
+    # A lab that gives `groups` a factor does not mean the shipped `number` to have it too.
+    inherited = {key: value for key, value in inherited.items() if not (name in shipped and key in _OF_ONE_TASK)}
+    return _merged(inherited, entry, source, 1)

@@ -42,11 +42,14 @@ class NumberLine(Response):
         # The end ticks can be hit from their outer side too.
         on_line = abs(press.x_px) <= self.x_px(self.high, view) + view.size_px[0] / 250
         if press.name == CLICK and on_line and abs(press.y_px - self.y_px(view)) <= view.size_px[1] / 25:
-            return round(min(max(value, self.low), self.high), 3)
+            return self.as_given(value)
         return None
 
     def presses_for(self, answer: Answer, time_s: float, view: View) -> list[Press]:
         return [Press(CLICK, time_s, self.x_px(float(answer), view), self.y_px(view))]
+
+    def as_given(self, answer: Answer) -> Answer:
+        return round(min(max(float(answer), self.low), self.high), 3)
 
     def _draw(self, view: View, answer: Answer | None, truth: Answer | None) -> Image.Image:
         width, unit = view.size_px[0], max(1, round(view.size_px[1] / 768))

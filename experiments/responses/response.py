@@ -44,6 +44,10 @@ class Response(ABC):
     def presses_for(self, answer: Answer, time_s: float, view: View) -> list[Press]:
         """How a simulated observer gives this answer."""
 
+    def as_given(self, answer: Answer) -> Answer:
+        """A simulated observer's answer, as exactly as it can be given."""
+        return answer
+
     def parse(self, cell: str) -> Answer:
         """An answer as trials.csv holds it. Raises a ValueError that says what is wrong with anything else."""
         try:

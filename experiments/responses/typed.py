@@ -43,5 +43,7 @@ class TypedNumber(Response):
         return float(draft) if draft and press.name == "return" else None
 
     def presses_for(self, answer: Answer, time_s: float, view: View) -> list[Press]:
-        digits = str(min(max(round(float(answer)), 1), HIGHEST))
-        return [Press(name, time_s) for name in (*digits, "return")]
+        return [Press(name, time_s) for name in (*f"{self.as_given(answer):g}", "return")]
+
+    def as_given(self, answer: Answer) -> Answer:
+        return float(min(max(round(float(answer)), 1), HIGHEST))

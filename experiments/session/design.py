@@ -7,9 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.session.counterbalance import crossed_order
 from dotlab.experiments.tasks.masks import with_masks
+from dotlab.experiments.tasks.population import Person
 from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings
 from dotlab.experiments.tasks.trial import MASK, Screen, Trial
 from dotlab.stimuli.elements import Array
@@ -40,14 +42,14 @@ class Design:
 
 def design(
     config: Config, settings: TaskSettings, condition: Condition, seed: int = 0, slot: int = 0,
-    swap_keys: bool = False, stored: Sets | None = None,
+    swap_keys: bool = False, stored: Sets | None = None, person: Person | None = None,
 ) -> Design:  # fmt: skip
-    """`stored` gives a set by its name; by default it is the study's stored copy."""
+    """`stored` gives a set by its name; by default it is the study's stored copy. `person` is a simulated one."""
     sets: dict[str, StimulusSet] = {}
     checksums: dict[str, str] = {}
     rng = np.random.default_rng([seed, *b"design"])
 
-    def made_by(variant: TaskSettings) -> list[Trial]:
+    def made_by(variant: TaskSettings, cell: int) -> list[Trial]:
         """Every cell starts from the same seed, so an array differs between levels only in what they change."""
         name = variant.set_name(condition)
         if name not in sets:
@@ -56,17 +58,22 @@ def design(
         if variant.mask_ms:
             sets[name] = with_masks(sets[name])
         view = config.view(name, variant.appearance)
-        trials = variant.trials(Setup(sets[name], view, condition, swap_keys, np.random.default_rng(seed)))
+        try:
+            variant = variant.answered_by(person, settings, [seed, cell]) if person else variant
+        except ValueError as error:
+            raise InputError(f"A simulated observer is impossible. {error}.") from None
+        own_rng, person_seed = np.random.default_rng(seed), person.seed if person else 0
+        trials = variant.trials(Setup(sets[name], view, condition, swap_keys, own_rng, person_seed))
         masks = sets[name].masks
         return [_completed(trial, variant, masks, rng) for trial in trials]
 
     cells = settings.cells()
     practice, main = [], []
-    for cell in cells:
-        trials = made_by(cell.main)
+    for index, cell in enumerate(cells):
+        trials = made_by(cell.main, index)
         main.append([trial for trial in trials if not trial.practice])
         practice.append(
-            [one for one in (trials if cell.practice is cell.main else made_by(cell.practice)) if one.practice]
+            [one for one in (trials if cell.practice is cell.main else made_by(cell.practice, index)) if one.practice]
         )
     levels = [cell.levels for cell in cells]
     practice = _dealt(practice, levels, rng)

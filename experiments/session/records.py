@@ -53,10 +53,14 @@ class SessionRecord(BaseModel):
     follows: str | None = None
     experimenter: str = ""
     note: str = ""
+    consented: str = ""
+    concerns: list[str] = []
     source: Source
     status: Literal["running", "stopped", "complete"] = "running"
     seed: int
     counterbalance: int
+    protocol_slot: int | None = None
+    observer_seed: int | None = None
     swap_keys: bool
     trial_limit: int | None
     trials_planned: int
@@ -78,6 +82,14 @@ class SessionRecord(BaseModel):
         return values | {
             "paradigm": "number-feedback" if asks == "number" and settings.get("task.feedback_ms") else asks
         }
+
+    @property
+    def began(self) -> str:
+        return self.runs[0].started if self.runs else "~"  # which sorts after every date
+
+    @property
+    def last_run(self) -> str:
+        return self.runs[-1].started if self.runs else ""
 
     def id_in(self, folder_name: str) -> str:
         """The ID of this session had it begun in such a folder. It tells the session's own folder from a copy."""

@@ -1,6 +1,7 @@
 """One session, from its plan to its files: begun, run, or resumed where it stopped."""
 
 import secrets
+import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -14,9 +15,13 @@ from dotlab.experiments.rig.display import Display
 from dotlab.experiments.rig.refresh import Refresh
 from dotlab.experiments.rig.system import computer_id
 from dotlab.experiments.rig.triggers import Port
+from dotlab.experiments.session.concerns import concerns
 from dotlab.experiments.session.design import Design, Sets, design
 from dotlab.experiments.session.enrolment import Place, Request
 from dotlab.experiments.session.loop import run_trials
+from dotlab.experiments.session.participants import enter, fields_of, participants_file
+from dotlab.experiments.session.people import person_of
+from dotlab.experiments.session.prompter import Stopped
 from dotlab.experiments.session.recorder import FRAME_COLUMNS, Recorder, mend_torn_ends
 from dotlab.experiments.session.records import (
     Run,
@@ -29,10 +34,13 @@ from dotlab.experiments.session.rows import columns_of, replay, row_of
 from dotlab.experiments.session.schedule import Schedule
 from dotlab.experiments.session.shaping import binds, edits, shaping_settings, shareable
 from dotlab.experiments.session.stage import Attempt, Stage, fitted
+from dotlab.experiments.tasks.population import Person
 from dotlab.experiments.tasks.trial import Trial
 from dotlab.files import locked, new_folder, replace_text
 from dotlab.stimuli.elements import Array, arrays_text
 from dotlab.tables import csv_text, read_table
+
+MAX_NOTE_LENGTH = 2000
 
 
 @dataclass
@@ -44,6 +52,8 @@ class Session:
     design: Design
     schedule: Schedule
     edits: dict[str, Any] = field(default_factory=dict)
+    # Consent was asked for and not given, so the session leaves no folder.
+    declined: bool = False
 
     @cached_property
     def columns(self) -> list[str]:
@@ -61,6 +71,7 @@ class Session:
                 replace_text(draft / "trials.csv", csv_text([self.columns]))
                 replace_text(draft / "frames.csv", csv_text([FRAME_COLUMNS]))
                 self.record.save(draft)
+            held.callback(self._leave_no_trace)
         held.enter_context(locked(folder))
         self.record = read_record(folder)
         table = read_table(folder / "trials.csv", self.columns, torn_end=True)
@@ -82,7 +93,7 @@ class Session:
         robot = np.random.default_rng([record.seed, 0, len(record.runs)]) if record.source == "simulated" else None
         return Stage(display, self.design.trials, self.config.session.texts, self.config.monitor, refresh, robot, port)
 
-    def run(self, stage: Stage, durable: bool) -> None:
+    def run(self, stage: Stage, durable: bool, enrol: bool = True) -> None:
         """Whatever ends the trials, the session's status is left true."""
         recorder = Recorder(self.place.folder, self.columns, durable)
 
@@ -92,22 +103,63 @@ class Session:
 
         break_every = self.config.task(self.record.task).break_every
         try:
+            if enrol:
+                self._enrol(stage)
             with recorder:
                 run_trials(stage, self.schedule, save, break_every, self.config.session.pause_after)
         finally:
             self.record.status = "stopped" if self.schedule.next else "complete"
             self.record.trials_planned = self.schedule.total
+            self.record.concerns = concerns(self.schedule)
             self.record.save(self.place.folder)
 
+    def _leave_no_trace(self) -> None:
+        if self.declined:
+            shutil.rmtree(self.place.folder, ignore_errors=True)
 
-def plan_session(config: Config, request: Request, place: Place, stored: Sets | None = None) -> Session:
+    def _enrol(self, stage: Stage) -> None:
+        """Ask for consent unless it was given before. Only then are the person's fields kept."""
+        record, settings, out = self.record, self.config.participants, self.place.folder.parent
+        known = fields_of(out, record.participant)
+        # A pilot with a real participant's ID must neither mark that person's row nor consent for them.
+        is_real_row = bool(known) and not known.get("source")
+        mark = {"source": "real" if is_real_row else record.source}
+        cells = dict.fromkeys(settings.fields, "") | dict(self.request.fields) | mark
+        agreed = "yes" if record.source == "real" else f"yes ({record.source})"
+        if settings.consent and known.get("consent", "").casefold() not in ("yes", agreed):
+            self.declined = True
+            for page in settings.consent:
+                stage.prompter.ask(page, ["space"], prompt=self.config.session.texts.proceed)
+            if stage.ask(settings.consent_question, ("y", "n")) != "y":
+                enter(participants_file(out), {record.participant: {"consent": "no"} | mark})
+                raise Stopped
+            self.declined, record.consented = False, timestamp()
+            record.save(self.place.folder)
+            cells["consent"] = agreed
+        enter(participants_file(out), {record.participant: cells})
+
+
+def add_note(session: Session, text: str) -> None:
+    """The experimenter's closing note, after any from an earlier sitting."""
+    if text.strip() and not session.declined:
+        session.record.note = f"{session.record.note}\n{text.strip()[:MAX_NOTE_LENGTH]}".strip()
+        session.record.save(session.place.folder)
+
+
+def plan_session(
+    config: Config, request: Request, place: Place, stored: Sets | None = None, person: Person | None = None
+) -> Session:
     """No session is written yet, so one that is then refused leaves no trace."""
-    settings, old = config.task(request.task), place.record
+    settings, old, first = config.task(request.task), place.record, place.first
     seed, limit = secrets.randbits(48) if request.seed is None else request.seed, request.trial_limit
     max_repeats = config.session.max_repeats
     if old:
         seed, limit, max_repeats = old.seed, old.trial_limit, old.settings.get("session.max_repeats", max_repeats)
-    planned = design(config, settings, place.condition, seed, place.counterbalance, place.swap_keys, stored)
+    if request.source == "simulated" and not person:
+        fields = fields_of(place.folder.parent, request.participant) | dict(request.fields)
+        earlier = old or first
+        person = person_of(config, (earlier and earlier.observer_seed) or seed, fields, place.visit)
+    planned = design(config, settings, place.condition, seed, place.counterbalance, place.swap_keys, stored, person)
     shaping = shaping_settings(config, settings, planned.checksums)
     edited = edits(old.settings, shaping) if old else {}
     changed = list(filter(binds, edited))
@@ -136,11 +188,13 @@ def plan_session(config: Config, request: Request, place: Place, stored: Sets | 
         blocked=settings.blocked,
         visit=place.visit,
         computer=computer_id(),
-        follows=place.follows,
+        follows=first.id if first else None,
         experimenter=request.experimenter,
         source=request.source,
         seed=seed,
         counterbalance=place.counterbalance,
+        protocol_slot=place.protocol_slot,
+        observer_seed=person.seed if person else None,
         swap_keys=place.swap_keys,
         trial_limit=limit,
         trials_planned=schedule.total,

@@ -18,7 +18,7 @@ class Outcome(StrEnum):
 
 
 class Schedule:
-    """`next` is the trial to show, or None at the end. `total` and `done` count main trials.
+    """`next` is the trial to show, or None at the end. All counts but `attempts` are of main trials.
 
     In the queue, a trial with a chooser only keeps a place for the one that will be chosen on reaching it.
     """
@@ -37,6 +37,8 @@ class Schedule:
         self._queue = [(trial, bool(trial.chooser) and not trial.practice) for trial in _first(places, limit)]
         self.planned = [trial for trial, _ in self._queue]
         self.total = sum(not trial.practice for trial in self.planned)
+        self.answered: list[Answered] = []
+        self.outcomes: Counter[Outcome] = Counter()
         self.attempts = 0
         self.done = 0
         self._seed = seed
@@ -54,8 +56,10 @@ class Schedule:
         self.attempts += 1
         if not trial.practice:
             self._mistimed[trial] += outcome == Outcome.MISTIMED
+            self.outcomes[outcome] += 1
             if outcome == Outcome.ANSWERED and answer is not None:
-                self._answered[id(trial.chooser)].append(Answered(trial, answer))
+                self.answered.append(Answered(trial, answer))
+                self._answered[id(trial.chooser)].append(self.answered[-1])
             if outcome == Outcome.ANSWERED or self._mistimed[trial] > self._max_repeats:
                 self.done += 1
             else:

@@ -69,12 +69,20 @@ class Estimation(TaskSettings):
                 raise InputError(f"Array {array.name} has {len(array)} dots, which is off the task's line. Widen it.")
         return self._dealt(stimuli.practice, True, setup) + self._dealt(stimuli.main, False, setup)
 
+    def _observers(self, person_seed: int) -> dict[float, GroupsObserver | NumberObserver]:
+        """This simulated person's, at each duration."""
+        if not isinstance(self.observer, GroupsObserver) or self.asks != "groups":
+            return dict.fromkeys(self.durations_ms, self.observer)
+        own = self.observer.for_participant(np.random.default_rng(person_seed))
+        return {ms: own.at_duration(ms) for ms in self.durations_ms}
+
     def _dealt(self, arrays: list[Array], practice: bool, setup: Setup) -> list[Trial]:
         """Durations are dealt in rounds along the arrays sorted by number, so the two cannot go together."""
         rng, masks = setup.rng, setup.stimuli.masks
         response = NumberLine(*self.line, self.question) if self.response == "line" else TypedNumber(self.question)
         by_number = sorted(arrays, key=lambda array: (len(array), rng.random()))
         durations = [ms for _ in arrays[:: len(self.durations_ms)] for ms in rng.permutation(self.durations_ms)]
+        observers = self._observers(setup.person_seed)
         trials = []
         for array, ms, mask in zip(by_number, durations, rng.permutation(len(arrays)) % len(masks), strict=False):
             screens = [Screen.of(STIMULUS, array, setup.view, float(ms))]
@@ -86,7 +94,7 @@ class Estimation(TaskSettings):
                     response,
                     self.instructions,
                     columns={"array": array, "n_dots": len(array)},
-                    observer=partial(self.observer.answer, array, setup.stimuli, self.limits),
+                    observer=partial(observers[ms].answer, array, setup.stimuli, self.limits),
                     practice=practice,
                     truth=len(array) if self.asks == "number" else None,
                     signal=len(array),

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -10,13 +11,14 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError, model_validator
 
-from dotlab.errors import suggestion
+from dotlab.errors import InputError, suggestion
 from dotlab.experiments.changes import changed
 from dotlab.experiments.tasks.factors import Factors
+from dotlab.experiments.tasks.population import Person, Population, added, shifted
 from dotlab.experiments.tasks.scene import Offset
 from dotlab.experiments.tasks.trial import Trial
 from dotlab.settings import Code, Count, NonNegative, Number, Positive, Range, Settings, in_milliseconds
-from dotlab.stimuli.recipes import Recipe
+from dotlab.stimuli.recipes import ATTRIBUTES, Recipe
 from dotlab.stimuli.sets import StimulusSet
 from dotlab.stimuli.view import View
 
@@ -33,13 +35,17 @@ Changes = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
 
 @dataclass(frozen=True)
 class Setup:
-    """What a kind of task makes its trials from. `rng` is the only source of chance that it may use."""
+    """What a kind of task makes its trials from. `rng` is the only source of chance that it may use.
+
+    `person_seed` is the same in all the sessions of a simulated participant.
+    """
 
     stimuli: StimulusSet
     view: View
     condition: Condition
     swap_keys: bool
     rng: np.random.Generator
+    person_seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,7 @@ class TaskSettings(Settings):
         AfterValidator(lambda names: list(dict.fromkeys(names))),
     ] = []
     each_array: Code[Literal["one-level", "every-level"]] = "one-level"
+    population: Population = Population()
 
     @model_validator(mode="after")
     def _factors_fit(self) -> Self:
@@ -84,6 +91,10 @@ class TaskSettings(Settings):
     def paradigm(self) -> str:
         """What its sessions are analysed as."""
         return self.kind
+
+    @property
+    def blocks(self) -> int:
+        return prod(len(self.factors[name]) for name in self.blocked)
 
     def conditions(self) -> list[Condition]:
         return [{}]
@@ -135,17 +146,76 @@ class TaskSettings(Settings):
     def changed(self, bundles: list[dict[str, Any]], where: str) -> Self:
         if not any(bundles):
             return self
-        values = self.model_dump(exclude_unset=True)
+        values, base = self.model_dump(exclude_unset=True), self._observer
         for bundle in bundles:
             if fixed := [name for name in _OF_THE_SESSION if name in bundle]:
                 raise ValueError(f"{where}: {fixed[0]} holds for a whole session, so set it in the task itself")
-            values = changed(values, bundle)
+            if base and isinstance(bundle.get("observer"), dict):
+                values["observer"] = shifted(base | values["observer"], base, bundle["observer"])
+            values = changed(
+                values,
+                {key: new for key, new in bundle.items() if key != "observer" or not (base and isinstance(new, dict))},
+            )
+        return self._validated(values, where)
+
+    def answered_by(self, person: Person, task: "TaskSettings", occasion: list[int]) -> Self:
+        """With this person's observer. `task` is the one of which these settings are a variant."""
+        if self.population == Population():
+            return self
+        values = self.model_dump(exclude_unset=True)
+        expected = self.population.expected(self._observer, task._observer, person)
+        # Someone who would fall outside what is possible, such as a negative cv, is brought nearer the mean.
+        for share in (1, 0.5, 0.25, 0.125):
+            observer = self.population.scattered(expected, person, occasion, share)
+            with suppress(ValueError):
+                return self._validated(values | {"observer": observer}, "population")
+        return self._validated(values | {"observer": expected}, "population")
+
+    def check_population(self) -> None:
+        for amounts in self.population.amounts:
+            try:
+                added(self._observer, amounts, 0)
+            except ValueError as error:
+                raise ValueError(f"population: {error}") from None
+        for trait, levels in self.population.levels.items():
+            for level, observer in levels.items():
+                self.changed([{"observer": observer}], f"population.levels.{trait}.{level}")
+
+    @property
+    def _observer(self) -> dict[Any, Any]:
+        observer = self.model_dump(include={"observer"}).get("observer")
+        return observer if isinstance(observer, dict) else {}
+
+    def _validated(self, values: dict[str, Any], where: str) -> Self:
         try:
             return self.model_validate(values)
         except ValidationError as errors:
             error = errors.errors()[0]
             key = ".".join([where, *(part for part in error["loc"] if isinstance(part, str))])
             raise ValueError(f"{key}: {error['msg'].removeprefix('Value error, ')}") from None
+
+
+def condition_label(condition: Condition) -> str:
+    return " ".join(map(str, condition.values()))
+
+
+def named_condition(task: str, conditions: list[Condition], words: list[str]) -> Condition:
+    """Each word is a value that a condition has, such as `9`, or a name with it, such as `total=9`."""
+    asked: Condition = {}
+    for word in words:
+        name, _, text = (part.strip() for part in word.casefold().rpartition("="))
+        text = ATTRIBUTES.get(text, text)
+        found = {
+            key: value for one in conditions for key, value in one.items() if name in ("", key) and str(value) == text
+        }
+        if not found:
+            offered = ", ".join(dict.fromkeys(condition_label(one) for one in conditions if one)) or "none"
+            raise InputError(f"{task} has no condition {word}. It has {offered}.")
+        if len(found) > 1:
+            raise InputError(f"{word} may be {' or '.join(f'{key}={text}' for key in found)}. Write which.")
+        if any(asked.setdefault(key, value) != value for key, value in found.items()):
+            raise InputError(f"Name only one {min(found)}.")
+    return asked
 
 
 def recipe_of_kind(recipes: Mapping[str, Recipe], name: str, kind: str) -> Recipe:

@@ -123,8 +123,15 @@ def test_with_no_condition_each_participant_gets_their_next_one_and_keeps_their_
         sessions = [run_watched(config, participant=name, condition={}, trial_limit=4)[0] for _ in range(8)]
         orders[name] = [tuple(session.record.condition.values()) for session in sessions]
         assert len(set(orders[name])) == 8
-        pairs = {(row["response"], row["press"]) for session in sessions for row in main_rows(session)}
-        assert pairs == ({("a", "f"), ("b", "j")} if name == "a" else {("a", "j"), ("b", "f")})
+        pairs = {(row["attribute"], row["response"], row["press"]) for one in sessions for row in main_rows(one)}
+        red, green = "fj" if name == "a" else "jf"
+        # Lines that lean left are always answered on the left.
+        assert pairs == {
+            ("color", "a", red),
+            ("color", "b", green),
+            ("orientation", "a", "f"),
+            ("orientation", "b", "j"),
+        }
     assert orders["a"][0] != orders["b"][0]
     with pytest.raises(InputError, match=r"finished proportion color 9 already.*--new"):
         run_watched(config, participant="a", condition={})

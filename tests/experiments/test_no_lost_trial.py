@@ -179,7 +179,9 @@ def test_a_participant_keeps_their_keys_when_the_conditions_change(small):
     ]
     fewer = small(tasks={"proportion": {"totals": [13]}})
     later = [
-        run_watched(fewer, participant=name, condition={}, trial_limit=1)[0].design.trials[0].response.keys[0]
+        run_watched(fewer, participant=name, condition={"attribute": "color"}, trial_limit=1)[0]
+        .design.trials[0]
+        .response.keys[0]
         for name in "xyz"
     ]
     assert keys == later == ["f", "j", "f"]
