@@ -70,7 +70,8 @@ def row_of(record: SessionRecord, design: Design, number: int, trial: Trial, att
         "valid": int(attempt.outcome == Outcome.ANSWERED),
     }
     if attempt.press:
-        row |= {"rt_s": round(attempt.press.time_s - onset_s, 4), "press": attempt.press.name}
+        since_s = attempt.exposures[trial.last_stimulus].flips_s[0]
+        row |= {"rt_s": round(attempt.press.time_s - since_s, 4), "press": attempt.press.name}
     for screen, exposure in attempt.exposures.items():
         measured = exposure.frames_planned, round(exposure.measured_ms, 3), exposure.frames_dropped
         row |= zip(timing_columns(screen)[1:], measured, strict=True)

@@ -58,6 +58,11 @@ class Trial:
         return self.screens[0].scene.fields[0].view
 
     @property
+    def last_stimulus(self) -> str:
+        """The screen from whose onset a key counts and the response time runs."""
+        return [screen.name for screen in self.screens if screen.name.startswith(STIMULUS)][-1]
+
+    @property
     def ready(self) -> Scene:
         return Scene(self.screens[0].scene.holding(None).fields, ready=True)
 
