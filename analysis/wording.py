@@ -1,6 +1,6 @@
 """Numbers and levels as the report and the tables spell them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from dotlab.analysis.findings import Levels
 
@@ -38,3 +38,12 @@ def in_sentence(label: str) -> str:
     """An axis's label without its unit or its capital, unless that belongs to a name such as Weber."""
     words = label.partition(" (")[0]
     return words if words.startswith(_NAMES) or words[:2].isupper() else words[:1].lower() + words[1:]
+
+
+def either(values: Iterable[object]) -> str:
+    return listed(dict.fromkeys(map(str, values)), "or")
+
+
+def span(values: Collection[float], spec: str = "g") -> str:
+    """5–35, or one value where the ends are alike."""
+    return "–".join(dict.fromkeys(format(value, spec) for value in (min(values), max(values))))

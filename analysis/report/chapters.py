@@ -41,6 +41,7 @@ class Chapter:
     claims_tested: int = 0
     items: Sequence[Item] = ()
     methods: Sequence[Method] = ()
+    task: str = ""
 
     @property
     def everything(self) -> list[Item]:
@@ -100,6 +101,7 @@ def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
         task.claims_tested,
         joined.items,
         joined.methods,
+        task.task,
     )
     return _with_contrasts(chapter, task, fits) if task.contrasts else chapter
 
