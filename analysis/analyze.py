@@ -16,7 +16,7 @@ from dotlab.analysis.report.page import Report, report_html
 from dotlab.analysis.report.quality import assess_quality
 from dotlab.analysis.report.tables import table_csv
 from dotlab.analysis.section import Plot, Table
-from dotlab.analysis.study.loading import find_trial_files, load_study
+from dotlab.analysis.study.loading import load_study
 from dotlab.analysis.study.tidy import dictionary, tidy_csv, tidy_table
 from dotlab.experiments.config import Config
 
@@ -25,12 +25,16 @@ _CACHE = f"{STATE}/cache.json"
 
 @dataclass(frozen=True)
 class Results:
-    """`report` is the page's file and `contents` what it says. `computed` counts what was not cached."""
+    """`report` is the page's file and `contents` what it says. `computed` counts what was not cached.
+
+    `kept` has a sentence on each edited or open file that was not replaced.
+    """
 
     report: Path
     fits: Fits
     contents: Report
     computed: int
+    kept: list[str]
 
     @property
     def estimates(self) -> pd.DataFrame:
@@ -56,13 +60,12 @@ class Results:
 def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | None = None) -> Results:
     """With no paths, every session of the study; with no `out`, into its data/results."""
     out = Path(out or config.data("results"))
-    found = find_trial_files([Path(path) for path in paths] or [config.data("sessions")])
-    study, cache = load_study(found, config.analysis), Cache(out / _CACHE)
+    study, cache = load_study(paths or [config.data("sessions")], config.analysis), Cache(out / _CACHE)
     fits = fit_study(study, config.analysis, cache)
     chapters = write_chapters(fits)
     report = Report(study, "", chapters, assess_quality(study), write_methods(fits, chapters, config.analysis))
-    publish(out, _files(report, fits, cache))
-    return Results(out / "report.html", fits, report, cache.computed)
+    kept = publish(out, _files(report, fits, cache))
+    return Results(out / "report.html", fits, report, cache.computed, kept)
 
 
 def _files(report: Report, fits: Fits, cache: Cache) -> dict[str, bytes]:

@@ -129,7 +129,7 @@ def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
     for task, rows in trials.groupby("task"):
         if (paradigm := rows.paradigm.iloc[0]) not in paradigms():
             continue
-        for levels, part in by_level(rows, study.factors[task]):
+        for levels, part in by_level(rows.infer_objects(), study.factors[task]):
             records = [record for name in part.session.unique() if (record := study.files[name].record)]
             datasets.append(
                 Dataset(task, paradigm, levels, study.source, part, study.arrays, settings, cache, records, datasets)
@@ -143,7 +143,7 @@ def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
 
 
 def _place(data: Dataset, study: Study) -> list[int]:
-    orders = {factor: [*getattr(study, "levels", {}).get(factor, ()), level] for factor, level in data.levels.items()}
+    orders = {factor: [*study.levels.get(factor, ()), level] for factor, level in data.levels.items()}
     return [order.index(order[-1]) for order in orders.values()]
 
 
@@ -151,7 +151,7 @@ def _with_contrasts(task: TaskFits, study: Study, covariates: pd.DataFrame) -> T
     if not task.paradigm.measures:
         return task
     datasets = [cell.data for cell in task.cells]
-    measured = scores_of(task.paradigm.measures, datasets, getattr(study, "levels", {}))
+    measured = scores_of(task.paradigm.measures, datasets, study.levels)
     reliable = with_reliability(task.paradigm, datasets, measured)
     return replace(task, measures=reliable, contrasts=compare(measured, covariates))
 
@@ -165,7 +165,7 @@ def by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels,
     if not factors:
         yield {}, trials
         return
-    for levels, rows in trials.groupby(factors, observed=True):
+    for levels, rows in trials.groupby(factors, observed=True, sort=False):
         yield dict(zip(factors, levels, strict=True)), rows
 
 

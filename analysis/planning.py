@@ -33,8 +33,8 @@ def plan_text(planned: Plan) -> str:
     return "\n".join([table.to_string(index=False, float_format="{:.3f}".format), "", *legend])
 
 
-def save_plan(planned: Plan, out: Path) -> None:
-    """Write plan.csv, plan.png and plan.svg."""
+def save_plan(planned: Plan, out: Path) -> list[str]:
+    """Write plan.csv, plan.png and plan.svg, and say which of them was kept as it had been edited."""
     table = pd.DataFrame(planned.records)
     rows = table.condition.nunique() if "condition" in table else 1
     plot = planned.plot or Plot("plan", "", (11, 0.5 + 2.4 * rows), _draw_sizes, (table, planned.meanings))
@@ -44,7 +44,7 @@ def save_plan(planned: Plan, out: Path) -> None:
         "plan.png": picture.png,
         "plan.svg": picture.svg,
     }
-    publish(out, files)
+    return publish(out, files)
 
 
 def _draw_sizes(figure: Figure, table: pd.DataFrame, meanings: Mapping[str, str]) -> None:

@@ -1,9 +1,13 @@
 from .analysis.analyze import Results as Results
 from .analysis.analyze import analyze as analyze
+from .analysis.calls import fit as fit
+from .analysis.calls import load_study as load_study
+from .analysis.fitting import Fits as Fits
 from .analysis.measure import measure as measure
 from .analysis.paradigms.paradigm import Question as Question
 from .analysis.planning import plan as plan
 from .analysis.study.importing import import_files as import_files
+from .analysis.study.study import Study as Study
 from .commands import main as main
 from .errors import InputError as InputError
 from .experiments.config import Config as Config

@@ -36,8 +36,7 @@ def analyze(
     from dotlab.analysis.report.terminal import terminal_text
 
     results = analyze(load(config), paths or (), out)
-    print(terminal_text(results.contents))
-    print(f"Report: {results.report}")
+    print(terminal_text(results.contents), *results.kept, f"Report: {results.report}", sep="\n")
     for cause in results.damaged:
         print(f"Left out, as it is damaged: {cause}", file=sys.stderr)
     raise typer.Exit(1 if results.damaged else 0)
@@ -69,8 +68,8 @@ def plan(
     loaded = load(config, preset)
     question = Question(participants or Question.participants, trials or (), runs, spread, effect, seed, search)
     records, out = plan(loaded, task, question, condition(attribute, total)), out or loaded.data("plans") / task
-    save_plan(records, out)
-    print(f"{plan_text(records)}\nSimulated; saved with a plot in {out}")
+    kept = save_plan(records, out)
+    print(f"{plan_text(records)}\nSimulated; saved with a plot in {out}", *kept, sep="\n")
 
 
 COMMANDS = [demo, analyze, plan]

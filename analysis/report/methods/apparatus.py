@@ -6,7 +6,7 @@ from dotlab.analysis.wording import either, span
 from dotlab.experiments.session.records import SessionRecord
 
 PSYCHOPY = (
-    "Peirce, J., et al. (2019). PsychoPy2: Experiments in behavior made easy. Behavior Research Methods, 51, 195–203."
+    "Peirce, J., et al. (2019). PsychoPy2: Experiments in behavior made easy. Behavior Research Methods, 51, 195."
 )
 
 
@@ -25,12 +25,8 @@ def apparatus_text(records: Sequence[SessionRecord]) -> str:
     ]
     if not all(run.vsync for run in runs):
         sentences.append("For want of vsync, some or all sessions were paced by the clock.")
-    light = either(
-        "calibrated with a photometer"
-        if record.calibrated
-        else f"not calibrated (sRGB with a white of {record.config['monitor']['assumed_white_cd_m2']:g} cd/m² was assumed)"
-        for record in records
-    )
+    assumed = "not calibrated (sRGB with a white of {assumed_white_cd_m2:g} cd/m² was assumed)"
+    light = either("calibrated with a photometer" if one["photometer"] else assumed.format(**one) for one in monitors)
     sentences.append(f"Luminance was {light}.")
     if any(monitor.get("triggers", {}).get("port") for monitor in monitors):
         sentences.append("Event codes were sent to a serial port.")

@@ -107,7 +107,7 @@ def _dots(recipe: DotArrays, colours: dict[str, str]) -> Iterator[str]:
         listed(map(colour_text, recipe.colors)) + f", mixed by {recipe.color_by}" if recipe.colors else colours["dot"]
     )
     if recipe.positions:
-        yield f"Dots ({colour}) had the positions and sizes of the lab's table, or else were {recipe.dot_deg[1]:g}° wide."
+        yield f"Dots ({colour}) were {recipe.dot_deg[1]:g}° wide unless the lab's table gave their size or colour."
     elif isinstance(recipe, PairsRecipe) and recipe.design != "standard":
         jitter = f", and by up to {recipe.size_jitter:.0%} within an array" if recipe.size_jitter else ""
         yield (
@@ -115,10 +115,10 @@ def _dots(recipe: DotArrays, colours: dict[str, str]) -> Iterator[str]:
             f"{span(recipe.dot_deg)}° as the design required{jitter}."
         )
     else:
-        yield f"Dots ({colour}) were {span(recipe.dot_deg)}° wide, with at least {recipe.gap_deg:g}° between their edges."
+        yield f"Dots ({colour}) were {span(recipe.dot_deg)}° wide, with gaps of at least {recipe.gap_deg:g}°."
     if (lines := recipe.lines).total and not recipe.positions:
         joined = f", of which {listed(map(str, lines.joined), 'or')} joined two dots" if any(lines.joined) else ""
-        yield f"Each array had {counted(lines.total, 'line')} of {span(lines.length_deg)}° × {lines.width_deg:g}°{joined}."
+        yield f"Arrays had {counted(lines.total, 'line')} of {span(lines.length_deg)}° × {lines.width_deg:g}°{joined}."
 
 
 def _proportions(recipe: ProportionRecipe, colours: dict[str, str]) -> Iterator[str]:
