@@ -323,11 +323,14 @@ analysis:
   permutations: 5000
   recovery_runs: 200           # simulations of each model beside a model comparison
   folds: 5                     # for held-out arrays
+  compare: []                  # columns of participants.csv or of a bare table, such as [group, age]
+  same_person: []              # IDs, or "*", that are one person although separate files or computers hold them
   pool_despite: []             # settings whose differences should not split sessions into conditions
   exclude:
     participants: []           # IDs, in quotes
     sessions: []               # folder names
     min_trials: 1              # usable trials that a participant needs in a task
+    guessing: true             # leave out someone whose answers surely do not follow the stimulus while others' do
     min_rt_s: 0                # faster answers are left out
     slip_factor: 3             # number estimates this many times off a participant's own trend are slips,
                                # and so are counts of groups this many times the number of dots
