@@ -10,7 +10,8 @@ GIVEN = "_given"
 # What a bare table may hold in any task.
 SHARED = (
     "task", "paradigm", "participant", "given_id", "condition", "visit", "response", "duration_ms", "duration_s",
-    "duration_asked_ms", "duration_measured_ms", "frames_dropped", "rt_s", "rt_ms", "phase", "valid", "outcome", "source",
+    "duration_asked_ms", "duration_measured_ms", "frames_dropped", "rt_s", "rt_ms", "phase", "valid", "outcome",
+    "source",
 )  # fmt: skip
 MEANINGS = {
     "session": "The session's folder, or the file that the trial came from",

@@ -118,6 +118,11 @@ def _mark_tables(
         for place, block in enumerate(alike):
             if not block.file.record:
                 _mark_block(block, [other for other in alike[:place] if other.name != block.name], reasons)
+    if (reasons[at] != "").any():
+        # The practice and the unanswered trials of a copy go with it.
+        used, person = pd.Series(reasons[at], at), trials.groupby(["session", "participant", "task"]).ngroup()
+        of_all = used.groupby(person).first()[(used != "").groupby(person).all()]
+        reasons[:] = np.where(reasons == "", person.map(of_all).fillna(""), reasons)
     marked = pd.Series(reasons)[reasons != ""]
     for name, own in marked.groupby(sessions[marked.index]):
         if repeats := int((own == REPEATED).sum()):

@@ -7,6 +7,7 @@ import pandas as pd
 
 _MIN_TRIALS = 10
 _MIN_PEOPLE = 3
+_MORE_SCATTER = 1.1
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,11 @@ class Guessers:
 
 
 def guessers(person: pd.Series, signal: pd.Series, answer: pd.Series, levels: pd.DataFrame) -> Guessers:
-    """By the slope of each person's answers on the signal, which noise alone does not flatten as it would a correlation.
+    """By the slope of each person's answers on the signal, which noise does not flatten as it does a correlation.
 
     Someone surely guesses whose slope is within 2.5 standard errors of 0, under a third of the median of those who
-    share their levels, and 3 standard errors short of it. A hard task, in which all do badly, so removes no one.
+    share their levels and 3 standard errors short of it, and whose answers scatter more than theirs. So a hard task
+    removes no one, and neither does a steady answer: in real data, some people see three groups in any array.
     """
     who, people = pd.factorize(person, sort=True)
     if not len(people):
@@ -36,13 +38,16 @@ def guessers(person: pd.Series, signal: pd.Series, answer: pd.Series, levels: pd
     testable = (count >= _MIN_TRIALS) & (xx > 1e-12)
     with np.errstate(divide="ignore", invalid="ignore"):
         slope = np.where(testable, xy / xx, np.nan)
-        error = np.sqrt(np.maximum(yy - slope * xy, 0) / np.maximum(count - 2, 1) / xx)
-    design = pd.Series(cell).groupby(who).agg(["min", "max"])
-    peers = pd.Series(slope).groupby([design["min"], design["max"]])
-    typical, company = peers.transform("median").to_numpy(), peers.transform("count").to_numpy()
-    following = pd.Series(slope > 2.5 * error).groupby([design["min"], design["max"]]).transform("sum").to_numpy()
+        scatter = np.sqrt(np.maximum(yy - slope * xy, 0) / np.maximum(count - 2, 1))
+        error = scatter / np.sqrt(xx)
+    cells = pd.Series(cell).groupby(who)
+    own = pd.DataFrame({"slope": slope, "scatter": scatter, "follows": slope > 2.5 * error})
+    peers = own.groupby([cells.min(), cells.max()])
+    typical, usual_scatter = (peers[name].transform("median").to_numpy() for name in ("slope", "scatter"))
+    company, following = peers.slope.transform("count").to_numpy(), peers.follows.transform("sum").to_numpy()
     flat = slope <= 2.5 * error
     compared = (company >= _MIN_PEOPLE) & (following > company / 2)
     surely = compared & flat & (slope < typical / 3) & (typical - slope > 3 * error)
+    surely &= scatter > _MORE_SCATTER * usual_scatter
     perhaps = np.where(compared, flat & (slope < typical / 2), (slope <= 1.645 * error) & (count >= 2 * _MIN_TRIALS))
     return Guessers(list(people[surely]), list(people[perhaps & ~surely]))

@@ -39,9 +39,8 @@ def distinct_ids(
             apart.append(some(described, 4))
     if apart:
         more = f"; and {len(apart) - 5} more IDs" if len(apart) > 5 else ""
-        tell(
-            f"One ID in separate files may be two people, so these are kept apart: {'; '.join(apart[:5])}{more}. {remedy}"
-        )
+        listing = "; ".join(apart[:5]) + more
+        tell(f"One ID in separate files may be two people, so these are kept apart: {listing}. {remedy}")
     return names
 
 

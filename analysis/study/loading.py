@@ -90,8 +90,8 @@ def _gathered(files: list[TrialFile], notices: list[str], settings: AnalysisSett
 def _decide_who(study: Study, settings: AnalysisSettings) -> None:
     trials, listed = study.trials, settings.exclude.participants
     wanted = trials[trials.excluded != exclusions.BY_NAME[1]]
-    reasons = pd.Series(copied_rows(wanted, study.files, study.notices.append), wanted.index)
-    trials.loc[reasons.index[reasons != ""], "excluded"] = reasons
+    reasons = pd.Series(copied_rows(wanted, study.files, study.notices.append), wanted.index, object)
+    trials.loc[wanted.index, "excluded"] = reasons.where(reasons != "", wanted.excluded)
     matched = exclusions.exclude_participants(study, listed, "given_id")
     exclusions.keep_one_source(study)
     # `pool_despite: [file]` was the first spelling of this.

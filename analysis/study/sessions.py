@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.wording import counted
 from dotlab.errors import InputError
 from dotlab.experiments.session.records import SessionRecord
@@ -10,8 +11,9 @@ from dotlab.tables import Table, spelling_key
 
 def own_rows(table: Table, record: SessionRecord, tell: Callable[[str], None]) -> Table:
     """The rows that this session wrote, once each and in their order."""
-    if record.format == 1:
-        table.text("array")
+    reading = paradigms()[record.paradigm].reading if record.paradigm in paradigms() else None
+    for side in reading.sides if reading and reading.features else ():
+        table.text(f"array{side}")
     facts = {"task": record.task, "participant": record.participant, "visit": record.visit, **record.condition}
     for column, value in facts.items():
         if column not in table or not value or set(cells := table.text(column, optional=True)) <= {str(value)}:

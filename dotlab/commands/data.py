@@ -9,7 +9,9 @@ from dotlab.commands.options import ConfigFile, load
 
 
 def import_(
-    files: Annotated[list[Path], Argument(help="CSV, TSV, xlsx or JSON files, or a folder of them.", show_default=False)],
+    files: Annotated[
+        list[Path], Argument(help="CSV, TSV, xlsx or JSON files, or a folder of them.", show_default=False)
+    ],
     mapping: Annotated[Path | None, Option("--map", help="Without it, one is written to start from.")] = None,
     out: Annotated[Path | None, Option(help="The folder for trials.csv and dots.csv.")] = None,
     config: ConfigFile = None,

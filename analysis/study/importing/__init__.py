@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dotlab.analysis.study.columns import all_fields, taken_names
+from dotlab.analysis.study.columns import all_fields, readings, taken_names
 from dotlab.analysis.study.copies import copied_rows
 from dotlab.analysis.study.finding import Found
 from dotlab.analysis.study.identities import distinct_ids
@@ -25,9 +25,7 @@ from dotlab.stimuli.elements import arrays_text
 from dotlab.tables import MAX_MB, MAX_ROWS, Table, read_table
 
 _KINDS_OF_FILE = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".json", ".jsonl")
-_HOW_TO_JOIN = (
-    'If they are one person, list the ID, or "*" for all, under same_person in the mapping or the config\'s analysis.'
-)
+_HOW_TO_JOIN = 'If they are one person, list the ID, or "*" for all, under same_person in the mapping.'
 _IN_OUR_UNITS = {"rt_ms": "rt_s", "duration_s": "duration_ms", "duration_asked_ms": "duration_ms"}
 
 
@@ -44,7 +42,7 @@ class Imported:
 
 
 def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | str) -> Imported:
-    """A file that cannot be read is passed over and named. If most cannot, the mapping is wrong and nothing is written."""
+    """A file that cannot be read is passed over and named. If most cannot, nothing is written."""
     mapping, out = read_map(Path(map_path)), Path(out)
     for name in ("trials.csv", "dots.csv"):
         if (out / name).exists():
@@ -67,11 +65,6 @@ def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | 
     notices += [file.without_folders(notice, name) for name, file in whole.items() for notice in file.notices]
     trials, _ = joined_rows({name: file.rows for name, file in whole.items() if file.rows})
     kept = copied_rows(trials, whole, notices.append) == ""
-    # What is left of a copy, its practice and its unanswered trials, goes with it.
-    kept &= (
-        pd.Series(kept & (trials.excluded == "")).groupby(trials.session).transform("any")
-        | pd.Series(kept).groupby(trials.session).transform("all")
-    ).to_numpy()
     notes = list(notices)  # the analysis speaks for itself of who is kept apart
     table = pd.DataFrame(joined_columns(list(cells.values()), [len(file.rows or ()) for file in whole.values()]))
     table, trials = table.assign(file=trials.session, file_line=trials.line)[kept], trials[kept]
@@ -149,6 +142,7 @@ def _check_sizes(table: Table, rows: Rows, arrays: Arrays) -> None:
 def _to_write(checked: Table, original: Table, rows: Rows, fields: list[str]) -> dict[str, Column]:
     """Our columns as they were understood, since files differ in their decimal marks. The others as they were."""
     columns = {}
+    counts = {name for reading in readings() for name in reading.columns if name != "response"}
     for key, cells in checked.cells.items():
         name = _IN_OUR_UNITS.get(key, key)
         if name in fields and name in rows.columns:
@@ -156,6 +150,7 @@ def _to_write(checked: Table, original: Table, rows: Rows, fields: list[str]) ->
         else:
             known = {cell: without_folders(cell) for cell in set(cells)}
             columns[name] = np.array([known[cell] for cell in cells], object)
+    columns |= {name: values for name, values in rows.columns.items() if name in counts and name not in columns}
     if (impossible := rows.columns["excluded"] == IMPOSSIBLE).any():
         columns["impossible_answer"] = np.where(impossible, np.array(original.cells["response"], object), "")
     return columns
