@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
 from dotlab.models.arrays import Floats
@@ -45,18 +45,3 @@ def fit_power_law(n_dots: ArrayLike, response: ArrayLike, weight: ArrayLike = 1.
     beta = minimize_scalar(lambda b: moments(b)[1], bounds=(-5, 5), options={"xatol": 1e-8}).x
     mean, variance = moments(beta)
     return PowerLaw(float(mean * np.exp(-beta * middle)), float(beta), float(np.sqrt(variance) / mean))
-
-
-def slips(n_dots: Floats, response: Floats, factor: float) -> NDArray[np.bool_]:
-    """One observer's responses that are more than `factor` times off their own median line in log–log."""
-    slipped = response <= 0
-    x, y = np.log(n_dots[~slipped]), np.log(response[~slipped])
-    if len(x) == 0:
-        return slipped
-    # Tukey's resistant line: medians of the outer thirds.
-    low, high = x <= np.quantile(x, 1 / 3), x >= np.quantile(x, 2 / 3)
-    run = np.median(x[high]) - np.median(x[low])
-    slope = (np.median(y[high]) - np.median(y[low])) / run if run > 0 and len(x) >= 12 else 1.0
-    off = y - slope * x
-    slipped[~slipped] = np.abs(off - np.median(off)) > np.log(factor)
-    return slipped

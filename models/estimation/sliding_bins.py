@@ -8,7 +8,7 @@ import numpy as np
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.clustering import Estimates, shuffles_within_number
 from dotlab.models.estimation.power_law import fit_power_law
-from dotlab.models.statistics.regression import correlation, line
+from dotlab.models.statistics.regression import line
 
 MIN_ARRAYS, MIN_NUMBERS, MIN_BINS = 5, 3, 3
 
@@ -30,7 +30,9 @@ class Bins:
 
     @cached_property
     def blind_correlations(self) -> Floats:
-        return np.array([correlation(self.centre, slopes) for slopes in self.blind_slopes])
+        """Those of the shuffles whose slopes differ between bins."""
+        slopes, x = self.blind_slopes[np.ptp(self.blind_slopes, axis=1) >= 1e-9], self.centre - self.centre.mean()
+        return slopes @ x / (len(x) * x.std() * slopes.std(axis=1))
 
     def predict(self, trials: Estimates) -> tuple[Floats, Floats]:
         """Each trial's mean and SD, with β and CV read off their lines (Fig. 9a–b)."""

@@ -7,51 +7,48 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from dotlab.analysis.dataset import Dataset
-from dotlab.analysis.findings import POOLED, Estimate, estimates_of
-from dotlab.analysis.paradigms import draft
+from dotlab.analysis.findings import POOLED, Claim, Estimate, estimates_of
 from dotlab.analysis.paradigms.answers import ESTIMATES
-from dotlab.analysis.paradigms.number.describing import analyse_number
-from dotlab.analysis.paradigms.number.feedback import compare_feedback
+from dotlab.analysis.paradigms.number.claims import clustering_claim, feedback_claim
+from dotlab.analysis.paradigms.number.describing import describe, overview
+from dotlab.analysis.paradigms.number.fits import MEASURES, NumberFit, estimates, fit, measures
 from dotlab.analysis.paradigms.number.planning import plan
-from dotlab.analysis.paradigms.paradigm import Demo, Paradigm
+from dotlab.analysis.paradigms.paradigm import Demo, Measures, Paradigm
 from dotlab.experiments.analysis_settings import Exclusions
 from dotlab.experiments.config import Config
+from dotlab.experiments.observers.number import NumberObserver
 from dotlab.experiments.tasks.estimation import Estimation
-from dotlab.models.estimation.power_law import slips
+from dotlab.models.estimation.slips import slips
 
 
 def _exclude(trials: pd.DataFrame, rules: Exclusions) -> list[str]:
-    slipped = slips(trials.n_dots.to_numpy(), trials.response.to_numpy(), rules.slip_factor)
-    return np.where(slipped, "slip, far off the participant's own trend", "").tolist()
+    slipped = slips(trials.n_dots.to_numpy(float), trials.response.to_numpy(float), rules.slip_factor)
+    return np.where(slipped, "slip, far off both the number and the participant's own trend", "").tolist()
+
+
+def _claims(found: NumberFit) -> Iterator[Claim]:
+    yield clustering_claim(found.clustering, found.has_positions)
+    if found.feedback:
+        yield feedback_claim(found.feedback)
 
 
 def _truth(config: Config, task: str) -> Iterator[Estimate]:
-    observer = cast(Estimation, config.task(task)).observer
-    yield from estimates_of(
-        POOLED, "power_law", "default", {key: getattr(observer, key) for key in ("alpha", "beta", "cv")}
-    )
-    yield from estimates_of(POOLED, "clustering", "default", {"effect": getattr(observer, "effect", 0)})
-
-
-def _with_feedback(data: Dataset) -> draft.Draft:
-    taught = analyse_number(data)
-    compare_feedback(taught, [analyse_number(other) for other in data.peers if other.paradigm == "number"])
-    return taught.section
+    observer = cast(NumberObserver, cast(Estimation, config.task(task)).observer)
+    yield from estimates_of(POOLED, "power_law", "default", observer.model_dump(include={"alpha", "beta", "cv"}))
+    yield from estimates_of(POOLED, "clustering", "default", {"effect": observer.effect})
 
 
 _NUMBER = Paradigm(
     "number",
     "Estimating number",
     replace(ESTIMATES, exclude=_exclude),
-    lambda data: analyse_number(data).section,
-    lambda fit: fit.estimates,
-    lambda fit: [],
-    draft.describe,
+    fit,
+    estimates,
+    _claims,
+    describe,
+    overview,
+    measures=Measures(MEASURES, measures),
     plan=plan,
     demo=Demo(8, _truth),
 )
-PARADIGMS = [
-    _NUMBER,
-    replace(_NUMBER, name="number-feedback", title="Estimating number with feedback", fit=_with_feedback),
-]
+PARADIGMS = [_NUMBER, replace(_NUMBER, name="number-feedback", title="Estimating number with feedback")]

@@ -1,204 +1,219 @@
-"""Estimating number (Im et al., Exp. 2 and 3): the default analyses."""
+"""Estimating number, as the report shows it."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dotlab.analysis.dataset import Dataset, stream
-from dotlab.analysis.figures import model_errors
-from dotlab.analysis.findings import GROUP, POOLED
-from dotlab.analysis.paradigms.draft import Draft
+from dotlab.analysis.figures import COLUMN_IN, PAGE_IN
+from dotlab.analysis.findings import CANNOT_TELL, POOLED
 from dotlab.analysis.paradigms.number import figures
-from dotlab.analysis.paradigms.number.paper import add_paper_analyses, occupancy_radii
-from dotlab.analysis.wording import counted
-from dotlab.models.arrays import Floats, Ints
-from dotlab.models.estimation.clustering import MIN_ARRAYS, Effect, Estimates, centred, clustering_effect, within_number
-from dotlab.models.estimation.power_law import fit_power_law
-from dotlab.models.estimation.sliding_bins import Bins
-from dotlab.models.geometry.occupancy import occupancy_deg2
-from dotlab.models.statistics.held_out import deal_folds, held_out_regression, number_curve, others_median
-from dotlab.models.statistics.intervals import Interval, crossed_mean, jackknife, mean_interval
-from dotlab.models.statistics.regression import correlation
-from dotlab.models.statistics.testing import p_text
+from dotlab.analysis.paradigms.number.claims import design_text
+from dotlab.analysis.paradigms.number.effects import Clustering
+from dotlab.analysis.paradigms.number.feedback import Feedback
+from dotlab.analysis.paradigms.number.fits import Law, NumberFit
+from dotlab.analysis.paradigms.number.held_out import MIN_ARRAYS_TO_HOLD_OUT
+from dotlab.analysis.paradigms.number.methods import methods
+from dotlab.analysis.paradigms.number.paper.describing import Item, paper_items
+from dotlab.analysis.paradigms.number.trials import CUES, INDEX
+from dotlab.analysis.paradigms.paradigm import Cell
+from dotlab.analysis.section import Note, Plot, Section, Shelf, Table
+from dotlab.analysis.wording import counted, levels_text, listed
+from dotlab.models.estimation.censored_law import MIN_TRIALS
+from dotlab.models.statistics.intervals import Interval
 
-_JACKKNIFE_BLOCKS = 20
-_MIN_ARRAYS_TO_HOLD_OUT = 15
+_LAW_HEADINGS = {
+    "alpha": "Gain",
+    "beta": "Exponent",
+    "cv": "CV",
+    "underestimation": "Underestimation (share)",
+    "lapse": "Lapse rate",
+    "at_ends": "At the line's ends",
+    "percent_correct": "Correct to the nearest dot (%)",
+    "p_value": "p",
+}
+_PREDICTORS = {
+    "count_only": "Count only",
+    "clustering": "Count and clustering",
+    "occupancy": "Count and occupancy",
+    "other_observers": "Other observers (ceiling)",
+}
+_NO_VALUE = Interval(np.nan)
 
 
-@dataclass(frozen=True)
-class ObserverFit:
-    law: dict[str, Interval]
-    effect: Effect | None
+def describe(cell: Cell[NumberFit]) -> Section:
+    found = cell.fit
+    section = Section(_headline(cell), list(_threats(found)), methods=list(methods(cell.data, found)))
+    section.add(*_law_items(found))
+    if found.clustering:
+        section.add(*_cue_items(found, found.clustering))
+    if isinstance(found.feedback, Feedback):
+        section.add(_feedback_table(found.feedback))
+    if found.has_positions:
+        section.add(_held_out_item(found))
+    section.add(_people_table(found), *paper_items(cell.data, found.paper, found.bins_without_feedback))
+    return section
 
 
-@dataclass(frozen=True)
-class NumberResult:
-    """What the comparison with and without feedback needs."""
+def _headline(cell: Cell[NumberFit]) -> str:
+    exponent = cell.fit.law["beta"]
+    if np.isnan(exponent.estimate):
+        return "There are too few answers, or numbers, to say how estimates change with number."
+    if exponent.low > 1e-6:
+        clauses = [f"Estimates grew with number to the power {exponent:z.2f}"]
+    else:
+        clauses = [f"Estimates were not shown to grow with number (exponent {exponent:z.2f})"]
+    clustering, *feedback = cell.findings
+    if clustering.shown and clustering.claim.estimate:
+        direction = "less" if clustering.claim.estimate.estimate < 0 else "more"
+        clauses.append(f"more clustered arrays looked {direction} numerous, beyond area, spacing and occupancy")
+    elif clustering.verdict.word != CANNOT_TELL:
+        clauses.append("there was no evidence that clustering changes them beyond area, spacing and occupancy")
+    elif cell.fit.has_positions:
+        clauses.append("these data cannot tell whether clustering changes them")
+    if feedback and feedback[0].shown:
+        clauses.append("feedback changed the effect of clustering")
+    return "; ".join(clauses) + "."
 
-    data: Dataset
-    section: Draft
-    effect: Effect | None
-    bins: Bins | None
 
-
-def analyse_number(data: Dataset) -> NumberResult:
-    section = Draft()
-    n_dots = data.trials.n_dots.to_numpy()
-    index = data.trials.clustering_index.to_numpy(float) if data.arrays else np.ones(len(n_dots))
-    trials = Estimates(data.person, data.array, n_dots, index, data.response)
-    jobs = [(POOLED, trials)]
-    for person, name in enumerate(data.people):
-        rows = data.person == person
-        array = np.unique(data.array[rows], return_inverse=True)[1]
-        jobs.append((name, Estimates(array * 0, array, n_dots[rows], index[rows], data.response[rows])))
-    settings = data.settings
-    fitted = data.cache.run(
-        fit_observer, [(*job, settings.permutations, settings.seed) for job in jobs], "Fitting estimates"
-    )
-    fits = dict(zip([POOLED, *data.people], fitted, strict=True))
-    _clustering(section, data, trials, fits)
-    _power_law(section, data, trials, fits)
-    _record_fits(section, fits, [len(own.response) for _, own in jobs])
-    bins = None
-    if data.arrays:
-        radii = occupancy_radii(settings)
-        areas = np.array(
-            data.cache.run(occupancies, [(array.xy, radii) for array in data.arrays], "Measuring occupancy")
+def _threats(found: NumberFit) -> Iterator[str]:
+    trials, at_ends = (sum(getattr(one, name) for one in found.people.values()) for name in ("trials", "at_ends"))
+    if at_ends > 0.2 * trials:
+        yield (
+            f"{at_ends:,} of {trials:,} answers are at an end of the line, so the power law rests on the assumed "
+            "shape of the noise. Use a longer line."
         )
-        _held_out(section, data, areas)
-        bins = add_paper_analyses(section, data, trials, areas)
-    return NumberResult(data, section, fits[POOLED].effect, bins)
+    if lapsing := [name for name, one in found.people.items() if one.law["lapse"].estimate > 0.2]:
+        who = listed(lapsing) if len(lapsing) <= 5 else counted(len(lapsing), "participant")
+        yield f"Over a fifth of the answers of {who} look like lapses."
+    if len(found.people) > 1 and found.clustering and found.clustering.used.people == 1:
+        yield "Only one participant contributes to the clustering effect."
 
 
-def occupancies(xy: Floats, radii_deg: Floats) -> list[float]:
-    return occupancy_deg2(xy, radii_deg).tolist()
-
-
-def fit_observer(name: str, trials: Estimates, permutations: int, seed: int) -> ObserverFit:
-    """Intervals of the power law leave out each participant in turn or, for one participant, blocks of trials."""
-    unit: Ints = trials.participant
-    if not unit.any():
-        unit = np.argsort(np.argsort(trials.n_dots, kind="stable")) % _JACKKNIFE_BLOCKS
-    law = jackknife(lambda weight: astuple(fit_power_law(trials.n_dots, trials.response, weight)), unit)
-    effect = clustering_effect(trials, permutations, stream(seed, "number", name))
-    return ObserverFit(dict(zip(("alpha", "beta", "cv"), law, strict=True)), effect)
-
-
-def _record_fits(section: Draft, fits: dict[str, ObserverFit], trial_counts: list[int]) -> None:
-    records = []
-    for (name, fit), count in zip(fits.items(), trial_counts, strict=True):
-        section.estimate(name, "power_law", "default", fit.law)
-        section.estimate(name, "power_law", "paper", {key: value.estimate for key, value in fit.law.items()})
-        records.append({"participant": name, "trials": count, **fit.law})
-        if effect := fit.effect:
-            values = {"standard_error": effect.standard_error, "p_value": effect.p_value}
-            section.estimate(name, "clustering", "default", {"effect": effect.slope, **values})
-            records[-1] |= {"clustering_effect": effect.slope, "p_value": effect.p_value}
-    caption = "The power law (response = alpha × number^beta, with SD cv × mean) and the clustering effect."
-    section.table("fits", caption, records)
-
-
-def _clustering(section: Draft, data: Dataset, trials: Estimates, fits: dict[str, ObserverFit]) -> None:
-    if not data.arrays:
-        section.findings.append("The dots' positions are not known, so clustering and occupancy could not be analysed.")
-        return
-    if not (effect := fits[POOLED].effect):
-        section.findings.append(
-            f"The clustering effect cannot be tested: fewer than {MIN_ARRAYS} arrays differ in clustering index "
-            "from another array of the same number that the same participant saw."
-        )
-        return
-    verdict = f"more clustered arrays look {'less' if effect.slope.estimate < 0 else 'more'} numerous"
-    if not effect.found:
-        mixed = effect.p_value < 0.05 or effect.slope.excludes(0)
-        verdict = f"there is {'only inconclusive' if mixed else 'no'} evidence that clustering changes estimates"
-    change = Interval(*(100 * (2**value - 1) for value in astuple(effect.slope)))
-    section.findings.append(
-        f"Among arrays of equal number, {verdict}. The slope of log response on log clustering index is "
-        f"{effect.slope:.3f}, permutation {p_text(effect.p_value)}, from {counted(len(data.people), 'participant')}. "
-        f"Doubling the index changes an estimate by {change:+.1f%}."
-    )
-    if unproven := int((~data.per_array.exact.astype(bool)).sum()):
-        section.notes.append(
-            f"The clustering index of {counted(unproven, 'array')} rests on a count that is not proven."
-        )
-    x, y, _ = within_number(trials)
-    by_array = [np.bincount(data.array, values) / np.bincount(data.array) for values in (x, y)]
-    own = [one.slope if (one := fits[name].effect) else Interval(np.nan) for name in data.people]
-    caption = "The default test. Left: each array against the others of its number. Right: each participant's slope."
-    section.plot("clustering-effect", caption, (7.5, 3), figures.effect, *by_array, effect.slope, data.people, own)
-
-
-def _power_law(section: Draft, data: Dataset, trials: Estimates, fits: dict[str, ObserverFit]) -> None:
-    law = fits[POOLED].law
+def _law_items(found: NumberFit) -> Iterator[Item]:
+    law = found.law
     if np.isnan(law["beta"].estimate):
-        section.notes.append("The power law needs four or more trials and two different numbers.")
+        yield Note(f"The power law needs two different numbers, and {MIN_TRIALS} answers off the ends of the line.")
         return
-    # One fit to everyone would take a difference between people who saw other numbers for an effect of number.
-    own = [one for name in data.people if np.isfinite((one := fits[name].law)["beta"].estimate)]
-    if len(own) > 1:
-        law = {key: mean_interval([one[key].estimate for one in own]) for key in law}
-        section.estimate(GROUP, "power_law", "default", {f"mean_{key}": value for key, value in law.items()})
-    basis = f"means of {len(own)} participants' own fits" if len(own) > 1 else "from one fit to all trials"
-    section.findings.append(
-        f"Estimates grow with number to the power {law['beta']:.2f}, where 1 would be in proportion. Their "
-        f"coefficient of variation is {law['cv']:.2f}. These are {basis}."
+    if found.mean_law:
+        basis = f"Mean of {found.people_with_laws:,} participants' own fits"
+    else:
+        basis = "One participant's fit" if found.people_with_laws else "One fit to all trials"
+    trials, exact = (sum(getattr(one, name) for one in found.people.values()) for name in ("trials", "exact"))
+    caption = (
+        "The power law: the mean estimate is gain × number^exponent, and its SD is CV × that mean. An exponent of 1 is "
+        "in proportion. Underestimation is the share of the dots missed at the geometric mean of the numbers shown."
     )
-    laws = np.array([[fit.law["alpha"].estimate, fit.law["beta"].estimate] for fit in fits.values()])
-    caption = "The mean response to each array, with the pooled power law and each participant's in grey."
-    section.plot(
-        "power-law", caption, (4.2, 3.2), figures.power_law, data.per_array.n_dots.to_numpy(), data.mean_response, laws
-    )
+    record = {"fit": basis, **law, "percent_correct": 100 * exact / trials}
+    yield Table("power-law", caption, [record], headings=_LAW_HEADINGS)
+    ends = [f"{end:g}" for end in (found.line.lowest, found.line.highest) if np.isfinite(end)]
+    if ends and not found.line_is_recorded:
+        yield Note(f"Answers pile up at {listed(ends)}, where the scale is therefore taken to end.")
 
 
-def _held_out(section: Draft, data: Dataset, areas_deg2: Floats) -> None:
-    """Every model is a line in logs, after each participant's overall level is taken out."""
-    n = data.per_array.n_dots.to_numpy()
-    if len(n) < _MIN_ARRAYS_TO_HOLD_OUT:
-        section.notes.append(f"Comparing models on held-out arrays needs {_MIN_ARRAYS_TO_HOLD_OUT} or more arrays.")
-        return
-    log_response = np.log(data.response)
-    for_number = centred(log_response, n.astype(int)[data.array])
-    y = log_response - (for_number - centred(for_number, data.person))
-    # Number may bend the curve in any model, so that no rival wins merely by standing in for that bend.
-    curve = number_curve(n)
-    log_index = centred(np.log(data.per_array.clustering_index.to_numpy(float)), n.astype(int))
-    # A radius at which hardly any discs overlap would be fitted to a handful of arrays.
-    log_areas = [centred(np.log(area), n.astype(int)) for area in areas_deg2.T[::5]]
-    log_areas = [area for area in log_areas if np.mean(np.abs(area) > 1e-9) > 0.5] or log_areas[-1:]
-    candidates = {
-        "count_only": [curve],
-        "clustering": [np.column_stack([curve, log_index])],
-        "occupancy": [np.column_stack([curve, area]) for area in log_areas],
-    }
-    fold = deal_folds(n, data.settings.folds, data.rng("folds"))
-    predictions = {model: held_out_regression(own, data.array, y, fold) for model, own in candidates.items()}
-    if np.isfinite(others := others_median(data.array, data.person, y)).all():
-        predictions["other_observers"] = others
-    errors = {model: 100 * np.abs(predicted - y) for model, predicted in predictions.items()}
-    labels = {"count_only": "Count only", "clustering": "Count and clustering", "occupancy": "Count and occupancy"}
-    records = []
-    for model, predicted in predictions.items():
-        error, gain = (
-            crossed_mean(values, data.array, data.person, data.settings.bootstraps, data.rng("held out"))
-            for values in (errors[model], errors[model] - errors["count_only"])
+def _cue_items(found: NumberFit, clustering: Clustering) -> Iterator[Item]:
+    effects = {INDEX: clustering.effect, **found.cues}
+    if found.partial:
+        caption = (
+            "a: each array, with number and the rival cues taken out of both axes. b: each cue's slope, alone and "
+            "adjusted for all the others. Bands and bars are 95% intervals."
         )
-        values = {
-            "held_out_error": error,
-            "error_minus_count_only": gain if model != "count_only" else np.nan,
-            "held_out_r": correlation(np.exp(predicted + log_response - y), data.response),
+        labels, alone = [CUES[cue].capitalize() for cue in effects], [one.alone.interval for one in effects.values()]
+        adjusted = [one.adjusted.interval if one.adjusted else _NO_VALUE for one in effects.values()]
+        yield Plot("clustering-effect", caption, (PAGE_IN, 2.9), figures.effects, (found.partial, labels, alone, adjusted))
+    records = [
+        {
+            "cue": CUES[cue].capitalize(),
+            "alone": one.alone.interval,
+            "adjusted": one.adjusted.interval if one.adjusted else _NO_VALUE,
+            "test": str(one.adjusted.test or "") if one.adjusted else "cannot be separated",
+            "sd": one.alone.unexplained_sd,
+            "unexplained_sd": one.adjusted.unexplained_sd if one.adjusted else np.nan,
         }
-        section.estimate(POOLED, model, "default", values)
-        records.append({"model": labels.get(model, "Other observers (ceiling)"), **values})
+        for cue, one in effects.items()
+    ]
+    caption = (
+        "Slopes of log estimate on each log cue, with number held constant. A cue alone also carries the effects of "
+        "those that go with it. The rivals' tests are descriptive, and not corrected."
+    )
+    headings = {"test": "Test of the adjusted slope", "sd": "SD of log cue", "unexplained_sd": "SD that others leave"}
+    yield Table("cues", caption, records, headings=headings)
+    if tied := [CUES[cue] for cue, one in effects.items() if not one.adjusted]:
+        yield Note(f"These arrays cannot separate {listed(tied, 'or')} from the other cues.")
+    if clustering.at_lower_bounds:
+        yield Note(
+            f"The fewest groups are not proven for {clustering.unproven:,} of {counted(clustering.arrays, 'array')}. "
+            f"With each at its lower bound, the clustering effect is {clustering.at_lower_bounds.interval:z.2f}."
+        )
+
+
+def _feedback_table(feedback: Feedback) -> Table:
+    changes = {"Clustering effect": feedback.effect, "Slope of response on number": feedback.slope}
+    records = [
+        {"measure": name, "without": one.without, "with": one.with_feedback, "difference": one.difference}
+        | {"test": str(one.test or ""), "p_value": one.test.p_value if one.test else np.nan}
+        for name, one in changes.items()
+        if one
+    ]
+    caption = f"With feedback against without, {design_text(feedback)}. These p-values are not corrected."
+    if feedback.within:
+        caption += " If feedback always came second, the difference includes that of practice."
+    headings = {"without": "Without feedback", "with": "With feedback", "p_value": "p"}
+    return Table("fig10-difference", caption, records, headings=headings)
+
+
+def _held_out_item(found: NumberFit) -> Item:
+    if not found.held_out:
+        return Note(f"Comparing models on held-out arrays needs {MIN_ARRAYS_TO_HOLD_OUT} or more arrays.", Shelf.MODELS)
     caption = (
         "Prediction of held-out arrays. The error is 100 × the mean absolute log ratio, roughly a percentage. "
         "With few participants, a model can beat the median of the others."
     )
-    section.table("held-out", caption, records)
-    shown = ([record[key] for record in records] for key in ("model", "held_out_error"))
-    section.plot("held-out", caption, (6.5, 1.9), model_errors, *shown, "Mean absolute error (%)")
-    section.findings.append(
-        f"On held-out arrays, number alone predicts estimates with an error of {errors['count_only'].mean():.1f}%. "
-        f"Adding the clustering index changes that by {records[1]['error_minus_count_only']:+.2f} points, "
-        f"and adding occupancy by {records[2]['error_minus_count_only']:+.2f}."
+    records = [{"model": _PREDICTORS[model], **vars(one)} for model, one in found.held_out.items()]
+    headings = {"held_out_error": "Error", "error_minus_count_only": "Less that of count only", "held_out_r": "R"}
+    return Table("held-out", caption, records, Shelf.MODELS, headings)
+
+
+def _people_table(found: NumberFit) -> Table:
+    def record(name: str, trials: int, at_ends: int, exact: int, law: Law) -> dict[str, object]:
+        return {"participant": name, "trials": trials, "at_ends": at_ends, "percent_correct": 100 * exact / trials, **law}
+
+    people = found.people.values()
+    totals = [sum(getattr(one, name) for one in people) for name in ("trials", "at_ends", "exact")]
+    records = [record(POOLED, totals[0], totals[1], totals[2], found.pooled_law)]
+    records += [record(name, one.trials, one.at_ends, one.exact, one.law) for name, one in found.people.items()]
+    if found.clustering and (pooled := found.clustering.effect.adjusted):
+        for row, slope in zip(records, [pooled, *(one.effect for one in people)], strict=True):
+            row["clustering_effect"] = slope.interval if slope else _NO_VALUE
+            row["p_value"] = slope.test.p_value if slope and slope.test else np.nan
+    return Table("fits", "Each participant's own fit, after one to all trials.", records, Shelf.PARTICIPANTS, _LAW_HEADINGS)
+
+
+def overview(cells: Sequence[Cell[NumberFit]]) -> Plot:
+    levels = [_level(cell) for cell in cells]
+    caption = "The mean estimate at each number, with the power law (thick) and each participant's own (thin)."
+    if not any(level.effect for level in levels):
+        return Plot("power-law", caption, (COLUMN_IN, 2.8), figures.overview, (levels,))
+    caption = (
+        f"a: {caption[0].lower()}{caption[1:]} b: each participant's clustering effect, adjusted for the rival cues, "
+        "and in black that of all with its 95% interval."
+    )
+    return Plot("power-law", caption, (PAGE_IN, 2.8), figures.overview, (levels,))
+
+
+def _level(cell: Cell[NumberFit]) -> figures.Level:
+    found, trials = cell.fit, cell.data.trials
+    means, seen = trials.groupby("n_dots").response.mean(), trials.n_dots.groupby(cell.data.person).agg(["min", "max"])
+    own = np.array([[one.law["alpha"].estimate, one.law["beta"].estimate] for one in found.people.values()])
+    known = own[np.isfinite(own).all(axis=1)]
+    # The mean gain times the mean exponent would lie above everyone, since gains multiply.
+    gain = np.exp(np.log(known[:, 0]).mean()) if len(known) else found.law["alpha"].estimate
+    slope = found.clustering.effect.adjusted if found.clustering else None
+    return figures.Level(
+        levels_text(cell.data.levels),
+        means.index.to_numpy(float),
+        means.to_numpy(),
+        np.column_stack([own, seen.to_numpy(float)]),
+        (gain, found.law["beta"].estimate),
+        np.array([one.effect.interval.estimate for one in found.people.values() if one.effect]),
+        slope.interval if slope else None,
     )

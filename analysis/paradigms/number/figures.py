@@ -1,75 +1,79 @@
-"""The figures of estimating number."""
+"""The figures of the default analyses of number."""
+
+from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dotlab.analysis.figures import BLUE, GREY, ORANGE, SKY, by_participant, equality, scatter_with_line
-from dotlab.analysis.paradigms.number import published
+from dotlab.analysis.figures import BLUE, GREY, SKY, equality, level_colours, short_labels, with_intervals
 from dotlab.models.arrays import Floats
 from dotlab.models.statistics.intervals import Interval
-from dotlab.models.statistics.regression import correlation
 
-_SLOPE = "Slope of response on number"
-_INDEX = "Clustering index (dots per group)"
+_MOST_CURVES = 200
 
 
-def effect(figure: Figure, x: Floats, y: Floats, slope: Interval, names: list[str], own: list[Interval]) -> None:
-    arrays, people = figure.subplots(1, 2)
-    arrays.plot(x, y, ".", color=GREY, alpha=0.7)
+@dataclass(frozen=True)
+class Level:
+    """`laws` has each person's gain, exponent, and least and greatest number; `law` is the group's gain and exponent."""
+
+    label: str
+    numbers: Floats
+    mean_responses: Floats
+    laws: Floats
+    law: tuple[float, float]
+    own_effects: Floats
+    effect: Interval | None
+
+
+def overview(figure: Figure, levels: list[Level]) -> None:
+    colours = level_colours(len(levels))
+    panels = figure.subplots(1, 2 if any(level.effect for level in levels) else 1, squeeze=False)[0]
+    for level, colour in zip(levels, colours, strict=True):
+        _law(panels[0], level, colour)
+    panels[0].set(xlabel="Number of dots", ylabel="Estimate (dots)")
+    equality(panels[0])
+    if 1 < len(levels) <= 12:
+        panels[0].legend()
+    if len(panels) == 1:
+        return
+    axes = panels[1]
+    for place, (level, colour) in enumerate(zip(levels, colours, strict=True)):
+        across = place - 0.12 + 0.24 * (np.arange(len(level.own_effects)) * 0.618 % 1)
+        axes.plot(across, level.own_effects, ".", color=colour, alpha=0.45, markeredgewidth=0)
+        if level.effect:
+            with_intervals(axes, [place + 0.24], [level.effect], "black")
+    axes.axhline(0, color="black", linewidth=0.7, linestyle=":")
+    axes.set(xlim=(-0.6, len(levels) - 0.3), ylabel="Clustering effect (log–log slope)")
+    labels = short_labels([level.label or "Participants" for level in levels], 20)
+    axes.set_xticks(range(len(levels)), labels, rotation=90 if len(levels) > 3 else 0)
+
+
+def _law(axes: Axes, level: Level, colour: str) -> None:
+    alpha, beta, least, most = level.laws[:: 1 + len(level.laws) // (_MOST_CURVES + 1)].T
+    n = np.linspace(least, most, 30)
+    axes.plot(n, alpha * n**beta, color=colour, alpha=0.3 if len(alpha) < 30 else 0.1, linewidth=0.6)
+    axes.plot(level.numbers, level.mean_responses, "o", color=colour, markersize=3, markeredgewidth=0)
+    n = np.linspace(level.numbers[0], level.numbers[-1], 30)
+    axes.plot(n, level.law[0] * n ** level.law[1], color=colour, linewidth=1.8, label=short_labels([level.label], 30)[0])
+
+
+def effects(
+    figure: Figure, partial: tuple[Floats, Floats], labels: list[str], alone: list[Interval], adjusted: list[Interval]
+) -> None:
+    """The first of the cues is the clustering index."""
+    arrays, cues = figure.subplots(1, 2)
+    (x, y), slope = partial, adjusted[0]
+    arrays.plot(x, y, ".", color=GREY, alpha=0.7, markeredgewidth=0, rasterized=len(x) > 2000)
     ends = np.array([x.min(), 0, x.max()])
     arrays.fill_between(ends, slope.low * ends, slope.high * ends, color=SKY, alpha=0.4, linewidth=0)
     arrays.plot(ends, slope.estimate * ends, color=BLUE)
-    arrays.set(xlabel="Log clustering index, less its mean for the number", ylabel="Log response, less its mean")
-    by_participant(people, names, own, "Clustering effect (log–log slope)")
-    people.axhspan(slope.low, slope.high, color=SKY, alpha=0.25, linewidth=0)
-    people.axhline(0, color="black", linewidth=0.7)
-
-
-def power_law(figure: Figure, n_dots: Floats, mean: Floats, laws: Floats) -> None:
-    axes = figure.add_subplot(xlabel="Number of dots", ylabel="Response (dots)")
-    n = np.linspace(n_dots.min(), n_dots.max(), 50)
-    curves = laws[:, 0] * n[:, None] ** laws[:, 1]
-    axes.plot(n, curves[:, 1:], color=GREY, alpha=0.4, linewidth=0.7)
-    axes.plot(n_dots, mean, ".", color=BLUE, alpha=0.5)
-    axes.plot(n, curves[:, 0], color=ORANGE)
-    equality(axes)
-
-
-def bins(figure: Figure, centre: Floats, slope: Floats, cv: Floats, blind_low: Floats, blind_high: Floats) -> None:
-    panels = figure.subplots(1, 2)
-    panels[0].fill_between(
-        centre, blind_low, blind_high, color=GREY, alpha=0.3, linewidth=0, label="Ignoring positions"
-    )
-    panels[0].legend()
-    for axes, values, label in zip(panels, (slope, cv), (_SLOPE, "Coefficient of variation"), strict=True):
-        scatter_with_line(axes, centre, values)
-        axes.set(xlabel=_INDEX, ylabel=label, title=f"R = {correlation(centre, values):.2f}")
-
-
-def occupancy(
-    figure: Figure, names: list[str], own_deg: list[float], pooled_deg: float, apart_deg: Floats, search_deg: Floats
-) -> None:
-    axes = figure.add_subplot(ylim=(0, 1.05 * search_deg[1]))
-    by_participant(axes, names, [Interval(radius) for radius in own_deg], "Occupancy radius (°)")
-    if len(apart_deg):
-        axes.axhspan(0, apart_deg.max(), color=GREY, alpha=0.25, linewidth=0, label="Unidentified")
-    axes.axhline(pooled_deg, color=BLUE, label="Pooled")
-    axes.axhline(published.OCCUPANCY_RADIUS_DEG, color=ORANGE, linestyle="--", label="Published")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def predictions(figure: Figure, predicted: Floats, response: Floats) -> None:
-    axes = figure.add_subplot(xlabel="Predicted (dots)", ylabel="Response (dots)")
-    axes.plot(predicted, response, ".", color=BLUE, alpha=0.25, markeredgewidth=0, rasterized=len(response) > 2000)
-    axes.set_title(f"R = {correlation(predicted, response):.2f}")
-    equality(axes)
-
-
-def feedback(figure: Figure, series: list[tuple[Floats, Floats, Floats]]) -> None:
-    axes = figure.add_subplot(xlabel=_INDEX, ylabel=_SLOPE)
-    for (centre, slope, blind), colour, label in zip(series, (BLUE, ORANGE), ("Without", "With"), strict=True):
-        low, high = np.percentile(blind, [2.5, 97.5], axis=0)
-        axes.fill_between(centre, low, high, color=colour, alpha=0.15, linewidth=0)
-        scatter_with_line(axes, centre, slope, colour, label=f"{label} feedback, R = {correlation(centre, slope):.2f}")
-    axes.axhline(1, color="black", linewidth=0.7, linestyle=":")
-    axes.legend()
+    arrays.set(xlabel="Log clustering index, adjusted", ylabel="Log estimate, adjusted")
+    for values, offset, colour, label in ((alone, -0.17, GREY, "Alone"), (adjusted, 0.17, BLUE, "Adjusted")):
+        places = np.arange(len(labels)) + offset
+        cues.hlines(places, [value.low for value in values], [value.high for value in values], colour, linewidth=1)
+        cues.plot([value.estimate for value in values], places, "o", color=colour, label=label)
+    cues.axvline(0, color="black", linewidth=0.7, linestyle=":")
+    cues.set(xlabel="Slope of log estimate on log cue", ylim=(len(labels) - 0.5, -0.5))
+    cues.set_yticks(range(len(labels)), labels)
+    cues.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0)

@@ -9,3 +9,4 @@ TRIAL_R = {
     ("occupancy", "partial_r"): 0.15,
 }
 OCCUPANCY_RADIUS_DEG = 0.34
+NUMBERS, WINDOW_DEG = (5, 35), 4

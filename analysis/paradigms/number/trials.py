@@ -1,0 +1,93 @@
+"""A dataset's estimates as plain arrays, with the line that they were given on and the cues of each array."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from dotlab.analysis.dataset import Dataset
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.estimation.slips import Line, line_of
+from dotlab.models.geometry.occupancy import occupancy_deg2
+from dotlab.stimuli.elements import Array
+
+INDEX = "clustering_index"
+OCCUPANCY_RADII_DEG = {"occupancy_1": 1.0, "occupancy_1.5": 1.5, "occupancy_2": 2.0}
+CUES = {
+    INDEX: "clustering index",
+    "hull_area": "hull area",
+    "alpha_area": "alpha-shape area",
+    "spread": "spread about the centroid",
+    "nearest_neighbour": "nearest-neighbour distance",
+    **{name: f"occupancy at {radius:g}°" for name, radius in OCCUPANCY_RADII_DEG.items()},
+    "total_area": "total dot area",
+}
+_COLUMNS = {
+    INDEX: INDEX,
+    "hull_area": "hull_area_deg2",
+    "alpha_area": "alpha_area_deg2",
+    "nearest_neighbour": "nearest_neighbour_deg",
+    "total_area": "total_area_deg2",
+}
+
+
+@dataclass(frozen=True)
+class Cues:
+    """A value for each array, NaN where it has none. `log_index_at_most` is from the lower bound of its groups."""
+
+    logs: Mapping[str, Floats]
+    log_index_at_most: Floats
+
+    @property
+    def unproven(self) -> Floats:
+        return 1.0 * (self.log_index_at_most > self.logs[INDEX] + 1e-9)
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`participant` and `array` are places in `people` and `array_keys`. Without positions there are no `cues`."""
+
+    people: Sequence[str]
+    array_keys: Sequence[str]
+    participant: Ints
+    array: Ints
+    n_dots: Floats
+    response: Floats
+    line: Line = field(default_factory=Line)
+    cues: Cues | None = None
+
+
+def trials_of(data: Dataset) -> Trials:
+    n_dots = data.trials.n_dots.to_numpy(float)
+    line = recorded_line(data) or line_of(n_dots, data.response)
+    cues = cues_of(data.arrays, data.per_array) if data.arrays else None
+    return Trials(data.people, list(data.per_array.array_key), data.person, data.array, n_dots, data.response, line, cues)
+
+
+def recorded_line(data: Dataset) -> Line | None:
+    """None unless every trial is from a session, and all had the same line."""
+    lines = {tuple(record.settings.get("task.line") or ()) for record in data.records}
+    if len(lines) != 1 or not (ends := lines.pop()) or len(data.records) < data.trials.session.nunique():
+        return None
+    return Line(*map(float, ends))
+
+
+def cues_of(arrays: Sequence[Array], features: pd.DataFrame) -> Cues:
+    """`features` has a row for each array. Total area is no cue unless every dot's size is known."""
+    values = {name: features[column].to_numpy(float) for name, column in _COLUMNS.items()}
+    values |= dict(zip(["spread", *OCCUPANCY_RADII_DEG], np.array([_further(array) for array in arrays]).T, strict=True))
+    if not np.all(values["total_area"] > 0):
+        del values["total_area"]
+    logs = {name: np.log(np.where(values[name] > 0, values[name], np.nan)) for name in CUES if name in values}
+    return Cues(logs, np.log(features.n_dots.to_numpy(float) / features.n_groups_at_least.to_numpy(float)))
+
+
+@lru_cache(maxsize=20_000)
+def _further(array: Array) -> tuple[float, ...]:
+    return np.sqrt(array.xy.var(axis=0).sum()), *occupancy_deg2(array.xy, list(OCCUPANCY_RADII_DEG.values()))
+
+
+def rows_of_each(unit: Ints, count: int) -> list[Ints]:
+    return np.split(np.argsort(unit, kind="stable"), np.cumsum(np.bincount(unit, minlength=count))[:-1])
