@@ -16,7 +16,7 @@ LAPSE_PRIOR = (1.05, 20)
 # Log-normal noise replaces PsiMLE's normal noise only if it raises the log likelihood by this much.
 LOGNORMAL_MARGIN = 3
 PARAMETERS = ("alpha", "beta", "cv", "underestimation")
-_TRIALS_TO_KNOW_NOISE = 30
+TRIALS_TO_KNOW_NOISE = 30
 _LEAST_LOG_SPREAD = np.log(1e-3)
 
 
@@ -72,7 +72,9 @@ class Laws:
         """Each unit's own, from the larger of the likelihood's variance and that of its trials' influences."""
         freedom = np.maximum(self.trials - 2, 1)
         curved = np.sum(self._weights(parameter) * self._gradient(parameter), axis=1)
-        errors = np.sqrt(np.maximum(curved, np.bincount(self.unit, self.influence(parameter) ** 2)) * self.trials / freedom)
+        errors = np.sqrt(
+            np.maximum(curved, np.bincount(self.unit, self.influence(parameter) ** 2)) * self.trials / freedom
+        )
         return [in_range(parameter, *one) for one in zip(self.values[parameter], errors, freedom, strict=True)]
 
     def pull(self, shift: Floats) -> tuple[Floats, Floats]:
@@ -84,7 +86,7 @@ class Laws:
         log_centre, log_spread = self.log_centre + shift, self.point[self.unit, 2]
         terms = self.answers.terms(log_centre, log_spread, self.lapse[self.unit])
         information = np.exp(-2 * log_spread) + (0 if self.answers.lognormal else 2)
-        known = self.trials[self.unit] >= _TRIALS_TO_KNOW_NOISE
+        known = self.trials[self.unit] >= TRIALS_TO_KNOW_NOISE
         plain = log_answers(self.answers.response) - log_centre
         return np.where(known, terms.m / information, plain), np.where(known, -terms.mm / information, 1)
 
@@ -144,7 +146,7 @@ def fit_laws(answers: Answers, unit: Ints, n_dots: Floats) -> Laws:
 
 
 def fit_laws_of_shape(answers: Answers, unit: Ints, n_dots: Floats) -> Laws:
-    """Newton's method from a line in logs. A step that does not help is shortened, and a unit that is done drops out."""
+    """Newton's method from a line in logs. A step that does not help is shortened; a finished unit drops out."""
     count, y = np.bincount(unit), log_answers(answers.response)
     middle, level = np.bincount(unit, np.log(n_dots)) / count, np.bincount(unit, y) / count
     x = np.log(n_dots) - middle[unit]

@@ -47,7 +47,7 @@ _NUMBER = Paradigm(
     _claims,
     describe,
     overview,
-    measures=Measures(MEASURES, measures),
+    measures=Measures(MEASURES, measures, across_tasks=("power_law", "underestimation")),
     plan=plan,
     demo=Demo(8, _truth),
 )

@@ -8,6 +8,8 @@ from dotlab.models.statistics.testing import ALPHA, Test
 
 _CLUSTERING = "clustering_effect", "Does clustering change estimates, beyond the rival cues?"
 _FEEDBACK = "feedback_effect", "Does feedback change the clustering effect?"
+# A slope that adjustment turns round rests wholly on the assumed form of the cues, so it needs stronger evidence.
+REVERSAL_ALPHA = 0.001
 _UNPROVEN = "the answer depends on counts of groups that are not proven to be the fewest"
 
 
@@ -30,12 +32,19 @@ def clustering_claim(found: Clustering | None, has_positions: bool) -> Claim:
         YES, f"More clustered arrays looked {direction} numerous, beyond area, spacing and occupancy {basis}."
     )
     otherwise = Verdict(
-        NO_EVIDENCE, f"There is no evidence that clustering changes estimates, beyond area, spacing and occupancy {basis}."
+        NO_EVIDENCE,
+        f"There is no evidence that clustering changes estimates, beyond area, spacing and occupancy {basis}.",
     )
     if alone.test and alone.test.p_value < ALPHA and slope.interval.holds(alone.interval.estimate):
         otherwise = cannot_tell(
             f"estimates go with it (unadjusted slope {alone.interval:z.2f}), but area, spacing or occupancy could "
             f"account for that {basis}"
+        )
+    if slope.interval.estimate * alone.interval.estimate < 0 and REVERSAL_ALPHA <= test.p_value < ALPHA:
+        shown = None
+        otherwise = cannot_tell(
+            f"a weak slope appears only on adjusting for the rival cues {basis}, against the sign of the unadjusted one "
+            f"({alone.interval:z.2f})"
         )
     if found.unproven:
         bounded = found.at_lower_bounds.test if found.at_lower_bounds else None
@@ -43,7 +52,7 @@ def clustering_claim(found: Clustering | None, has_positions: bool) -> Claim:
             test = max(test, bounded, key=lambda one: one.p_value)
         else:
             shown, otherwise = None, cannot_tell(f"{_UNPROVEN} {basis}")
-    return Claim(*_CLUSTERING, otherwise, shown, test, "Slope of log estimate on log clustering index", slope.interval)
+    return Claim(*_CLUSTERING, otherwise, shown, test, "Log–log slope", slope.interval)
 
 
 def basis_text(found: Clustering) -> str:
@@ -80,7 +89,7 @@ def feedback_claim(found: Feedback | Untestable) -> Claim:
             test = max(test, bounded.test, key=lambda one: one.p_value)
         else:
             shown, otherwise = None, cannot_tell(f"{_UNPROVEN} {basis}")
-    return Claim(*_FEEDBACK, otherwise, shown, test, "Clustering effect with feedback, less without", change.difference)
+    return Claim(*_FEEDBACK, otherwise, shown, test, "Change in slope", change.difference)
 
 
 def design_text(found: Feedback) -> str:

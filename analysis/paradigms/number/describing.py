@@ -119,7 +119,9 @@ def _cue_items(found: NumberFit, clustering: Clustering) -> Iterator[Item]:
         )
         labels, alone = [CUES[cue].capitalize() for cue in effects], [one.alone.interval for one in effects.values()]
         adjusted = [one.adjusted.interval if one.adjusted else _NO_VALUE for one in effects.values()]
-        yield Plot("clustering-effect", caption, (PAGE_IN, 2.9), figures.effects, (found.partial, labels, alone, adjusted))
+        yield Plot(
+            "clustering-effect", caption, (PAGE_IN, 2.9), figures.effects, (found.partial, labels, alone, adjusted)
+        )
     records = [
         {
             "cue": CUES[cue].capitalize(),
@@ -175,7 +177,13 @@ def _held_out_item(found: NumberFit) -> Item:
 
 def _people_table(found: NumberFit) -> Table:
     def record(name: str, trials: int, at_ends: int, exact: int, law: Law) -> dict[str, object]:
-        return {"participant": name, "trials": trials, "at_ends": at_ends, "percent_correct": 100 * exact / trials, **law}
+        return {
+            "participant": name,
+            "trials": trials,
+            "at_ends": at_ends,
+            "percent_correct": 100 * exact / trials,
+            **law,
+        }
 
     people = found.people.values()
     totals = [sum(getattr(one, name) for one in people) for name in ("trials", "at_ends", "exact")]
@@ -185,7 +193,9 @@ def _people_table(found: NumberFit) -> Table:
         for row, slope in zip(records, [pooled, *(one.effect for one in people)], strict=True):
             row["clustering_effect"] = slope.interval if slope else _NO_VALUE
             row["p_value"] = slope.test.p_value if slope and slope.test else np.nan
-    return Table("fits", "Each participant's own fit, after one to all trials.", records, Shelf.PARTICIPANTS, _LAW_HEADINGS)
+    return Table(
+        "fits", "Each participant's own fit, after one to all trials.", records, Shelf.PARTICIPANTS, _LAW_HEADINGS
+    )
 
 
 def overview(cells: Sequence[Cell[NumberFit]]) -> Plot:

@@ -138,4 +138,6 @@ class Analysis:
             return self
         rows, names = kept[trials.participant], [name for name in trials.people if name in people]
         own = {name: getattr(trials, name)[rows] for name in ("array", "n_dots", "response")}
-        return Analysis(replace(trials, people=names, participant=(np.cumsum(kept) - 1)[trials.participant[rows]], **own))
+        return Analysis(
+            replace(trials, people=names, participant=(np.cumsum(kept) - 1)[trials.participant[rows]], **own)
+        )

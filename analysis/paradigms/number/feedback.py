@@ -9,7 +9,7 @@ from scipy.special import kolmogorov
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.paradigms.number.effects import Analysis, Regression
-from dotlab.analysis.paradigms.number.trials import CUES, Trials, rows_of_each, trials_of
+from dotlab.analysis.paradigms.number.trials import CUES, Trials, recorded, rows_of_each, trials_of
 from dotlab.analysis.wording import listed
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.cue_regression import Influence, Slope, number_bends
@@ -49,7 +49,9 @@ class Untestable:
 def partner(taught: Dataset) -> Dataset | Untestable:
     """The sessions without feedback that differ from these in nothing else that is known."""
     plain = [other for other in taught.peers if other.paradigm == "number"]
-    matching = [one for one in plain if all(taught.levels.get(key, level) == level for key, level in one.levels.items())]
+    matching = [
+        one for one in plain if all(taught.levels.get(key, level) == level for key, level in one.levels.items())
+    ]
     if not (matching := matching or plain):
         return Untestable("there are no sessions of estimating number without it")
     obstacles = [_obstacle(one, taught) for one in matching]
@@ -61,10 +63,12 @@ def partner(taught: Dataset) -> Dataset | Untestable:
 
 
 def _obstacle(plain: Dataset, taught: Dataset) -> str:
-    exposures = [set(one.trials.duration_ms.dropna()) if "duration_ms" in one.trials else set() for one in (plain, taught)]
+    exposures = [
+        set(one.trials.duration_ms.dropna()) if "duration_ms" in one.trials else set() for one in (plain, taught)
+    ]
     if all(exposures) and exposures[0] != exposures[1]:
         return "the two tasks showed their arrays for different durations"
-    masks = [{record.settings.get("task.mask_ms") for record in one.records} for one in (plain, taught)]
+    masks = [recorded(one, "mask_ms") for one in (plain, taught)]
     if all(masks) and masks[0] != masks[1]:
         return "the two tasks had different masks"
     first, second = _recipes(plain), _recipes(taught)
@@ -75,9 +79,11 @@ def _obstacle(plain: Dataset, taught: Dataset) -> str:
 
 def _recipes(data: Dataset) -> list[DotsRecipe]:
     """Empty unless all the arrays came from a recipe, which those of a bare table or a file of positions did not."""
+    if not recorded(data, "stimuli"):
+        return []
     stored: Mapping[str, Any] = {one.stimulus_checksum: one.config["stimuli"][one.stimulus_set] for one in data.records}
     recipes = [DotsRecipe.model_validate(values) for values in stored.values()]
-    return [] if len(data.records) < data.trials.session.nunique() or any(one.positions for one in recipes) else recipes
+    return [] if any(one.positions for one in recipes) else recipes
 
 
 def unlike_recipes(recipes: Sequence[DotsRecipe]) -> str:
@@ -150,11 +156,15 @@ def _renumbered(influence: Influence, own: Trials, other: Trials) -> Influence:
 
 def _slope_change(plain: Trials, taught: Trials, within: bool) -> Change | None:
     before, after = (
-        np.array([line(one.n_dots[rows], one.response[rows])[0] for rows in rows_of_each(one.participant, len(one.people))])
+        np.array(
+            [line(one.n_dots[rows], one.response[rows])[0] for rows in rows_of_each(one.participant, len(one.people))]
+        )
         for one in (plain, taught)
     )
     known = np.isfinite(before), np.isfinite(after)
-    before, after = (before[known[0] & known[1]], after[known[0] & known[1]]) if within else (before[known[0]], after[known[1]])
+    before, after = (
+        (before[known[0] & known[1]], after[known[0] & known[1]]) if within else (before[known[0]], after[known[1]])
+    )
     if min(len(before), len(after)) < 2:
         return None
     if within:

@@ -15,7 +15,7 @@ _MOST_CURVES = 200
 
 @dataclass(frozen=True)
 class Level:
-    """`laws` has each person's gain, exponent, and least and greatest number; `law` is the group's gain and exponent."""
+    """`laws` has each person's gain, exponent, and least and greatest number; `law` has the group's first two."""
 
     label: str
     numbers: Floats
@@ -55,7 +55,9 @@ def _law(axes: Axes, level: Level, colour: str) -> None:
     axes.plot(n, alpha * n**beta, color=colour, alpha=0.3 if len(alpha) < 30 else 0.1, linewidth=0.6)
     axes.plot(level.numbers, level.mean_responses, "o", color=colour, markersize=3, markeredgewidth=0)
     n = np.linspace(level.numbers[0], level.numbers[-1], 30)
-    axes.plot(n, level.law[0] * n ** level.law[1], color=colour, linewidth=1.8, label=short_labels([level.label], 30)[0])
+    axes.plot(
+        n, level.law[0] * n ** level.law[1], color=colour, linewidth=1.8, label=short_labels([level.label], 30)[0]
+    )
 
 
 def effects(

@@ -29,10 +29,10 @@ from dotlab.models.statistics.intervals import Interval
 
 Law = Mapping[str, Interval]
 MEASURES = {
-    ("power_law", "beta"): "exponent",
-    ("power_law", "cv"): "coefficient of variation",
-    ("clustering", "effect"): "clustering effect",
-    ("power_law", "underestimation"): "underestimation",
+    ("power_law", "beta"): "Exponent",
+    ("power_law", "cv"): "Coefficient of variation",
+    ("clustering", "effect"): "Clustering effect",
+    ("power_law", "underestimation"): "Underestimation (share)",
 }
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from dotlab.analysis.dataset import Dataset
-from dotlab.analysis.paradigms.number.claims import design_text
+from dotlab.analysis.paradigms.number.claims import REVERSAL_ALPHA, design_text
 from dotlab.analysis.paradigms.number.effects import Clustering
 from dotlab.analysis.paradigms.number.feedback import Feedback
 from dotlab.analysis.paradigms.number.fits import NumberFit
 from dotlab.analysis.paradigms.number.trials import CUES
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import counted, listed
-from dotlab.models.estimation.censored_law import LAPSE_PRIOR, LOGNORMAL_MARGIN
+from dotlab.models.estimation.censored_law import LAPSE_PRIOR, LOGNORMAL_MARGIN, TRIALS_TO_KNOW_NOISE
 
 IM = (
     "Im, H. Y., Zhong, S., & Halberda, J. (2016). Grouping by proximity and the visual impression of approximate "
@@ -27,7 +27,9 @@ ALLIK = "Allik, J., & Tuulmets, T. (1991). Occupancy model of perceived numerosi
 
 def methods(data: Dataset, found: NumberFit) -> Iterator[Method]:
     settings = data.settings
-    if np.isfinite([one.law["cv"].estimate for one in found.people.values()]).any() or np.isfinite(found.law["cv"].estimate):
+    if np.isfinite([one.law["cv"].estimate for one in found.people.values()]).any() or np.isfinite(
+        found.law["cv"].estimate
+    ):
         yield Method(_law_text(found), ("power_law",), (ODIC,))
     else:
         yield Method("There were too few answers to fit a power law.", ("power_law",))
@@ -45,7 +47,8 @@ def methods(data: Dataset, found: NumberFit) -> Iterator[Method]:
         )
     if found.paper.binned:
         yield Method(
-            f"As in Im et al., trials were sorted into bins of the clustering index, {settings.bin_width:g} wide and "
+            f"As in Im et al. (2016), trials were sorted into bins of the clustering index, "
+ f"{settings.bin_width:g} wide and "
             f"{settings.bin_step:g} apart. Each bin's slope of estimate on number, and its coefficient of variation, "
             "were correlated with the index, and one draw from the Gaussian that they predict was correlated with each "
             f"estimate. The range expected if positions are ignored came from {settings.bootstraps:,} shuffles among "
@@ -75,7 +78,9 @@ def _law_text(found: NumberFit) -> str:
     if ends := [f"{end:g}" for end in (found.line.lowest, found.line.highest) if np.isfinite(end)]:
         why = "" if found.line_is_recorded else ", where they piled up,"
         sentences.append(f"Answers at {listed(ends, 'or')}{why} were treated as censored.")
-    sentences.append("A participant's own 95% intervals are t intervals on the larger of the Hessian and sandwich errors.")
+    sentences.append(
+        "A participant's own 95% intervals are t intervals on the larger of the Hessian and sandwich errors."
+    )
     if found.mean_law:
         sentences.append("Means have t intervals over participants, widened by the variance that arrays add.")
     sentences.append(
@@ -90,17 +95,21 @@ def _clustering_text(data: Dataset, found: NumberFit, clustering: Clustering) ->
     if clustering.smooth:
         number = "a line in log number for each participant, and a natural cubic spline for all"
     sentences = [
-        f"The clustering index is the number of dots over the fewest groups in a window of {data.settings.window_deg:g}° "
-        f"(Im et al., 2016). Log estimates were regressed on its log, with {number}, over "
+        "The clustering index is the number of dots over the fewest groups in a window of "
+        f"{data.settings.window_deg:g}° (Im et al., 2016). Log estimates were regressed on its log, with "
+ f"{number}, over "
         f"{counted(clustering.used.trials, 'trial')}, {counted(clustering.arrays, 'array')} and "
         f"{counted(clustering.used.people, 'participant')}."
     ]
     if clustering.effect.adjusted and clustering.rivals:
-        sentences.append(f"The clustering effect is that slope, adjusted for the logs of {listed(CUES[cue] for cue in clustering.rivals)}.")
+        sentences.append(
+            f"The clustering effect is that slope, adjusted for the logs of {listed(CUES[cue] for cue in clustering.rivals)}."
+        )
     if clustering.effect.adjusted:
         sentences.append(
             "It solves the score equations of each participant's fitted noise, lapses and censoring, or least squares "
-            "for anyone with under 30 trials."
+            f"for anyone with under {TRIALS_TO_KNOW_NOISE} trials. If its sign is not that of the unadjusted slope, it "
+ f"is claimed only at p < {REVERSAL_ALPHA}."
         )
     sentences.append(
         "Unadjusted slopes are by least squares. Intervals and t tests use leverage-corrected errors clustered by "
@@ -108,7 +117,9 @@ def _clustering_text(data: Dataset, found: NumberFit, clustering: Clustering) ->
     )
     if found.unadjusted_p_value is not None:
         permutations = data.settings.permutations
-        sentences.append(f"The unadjusted slope was also tested by {permutations:,} permutations among arrays of equal number.")
+        sentences.append(
+            f"The unadjusted slope was also tested by {permutations:,} permutations among arrays of equal number."
+        )
     if clustering.at_lower_bounds:
         sentences.append(
             "Arrays whose count of groups is unproven had a term of their own. The test was repeated with those counts "

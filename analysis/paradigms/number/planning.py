@@ -37,7 +37,8 @@ class Simulated:
     """A task with a value for each array. `felt_index` and `rival_sway` are as its observer sees them."""
 
     observer: NumberObserver
-    line: tuple[float, float]
+    limits: tuple[float, float]
+    line: Line
     keys: list[str]
     n_dots: Floats
     cues: Cues
@@ -49,10 +50,12 @@ class Simulated:
         shown = rng.permutation(len(self.keys))[:trials]
         person, array = np.repeat(np.arange(len(names)), len(shown)), np.tile(shown, len(names))
         n_dots, sway = self.n_dots[array], effects[person] * self.felt_index[array] + self.rival_sway[array]
-        response = self.observer.answers(n_dots, sway, self.line, rng)
-        kept = ~np.concatenate([slips(self.n_dots[shown], own, self.slip_factor) for own in np.split(response, len(names))])
+        response = self.observer.answers(n_dots, sway, self.limits, rng)
+        kept = ~np.concatenate(
+            [slips(self.n_dots[shown], own, self.slip_factor) for own in np.split(response, len(names))]
+        )
         columns = person[kept], array[kept], n_dots[kept], response[kept]
-        return Analysis(Trials(names, self.keys, *columns, Line(*self.line), self.cues))
+        return Analysis(Trials(names, self.keys, *columns, self.line, self.cues))
 
 
 def plan(config: Config, task: str, question: Question, condition: Condition) -> Plan:
@@ -77,7 +80,8 @@ def _simulated(config: Config, task: str) -> Simulated:
     features = pd.DataFrame(measure_all(arrays, analysis.window_deg, analysis.occupancy_radius_deg))
     return Simulated(
         observer,
-        settings.line,
+        settings.limits,
+        Line(*settings.line) if settings.response == "line" else Line(),
         [f"{settings.stimuli} {array.name}" for array in arrays],
         features.n_dots.to_numpy(float),
         cues_of(arrays, features),

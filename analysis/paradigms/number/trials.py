@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,10 +25,12 @@ CUES = {
     **{name: f"occupancy at {radius:g}°" for name, radius in OCCUPANCY_RADII_DEG.items()},
     "total_area": "total dot area",
 }
+_BEFORE_IT_WAS_A_SETTING = {"response": "line"}
 _COLUMNS = {
     INDEX: INDEX,
     "hull_area": "hull_area_deg2",
     "alpha_area": "alpha_area_deg2",
+    "spread": "rms_radius_deg",
     "nearest_neighbour": "nearest_neighbour_deg",
     "total_area": "total_area_deg2",
 }
@@ -63,30 +66,44 @@ def trials_of(data: Dataset) -> Trials:
     n_dots = data.trials.n_dots.to_numpy(float)
     line = recorded_line(data) or line_of(n_dots, data.response)
     cues = cues_of(data.arrays, data.per_array) if data.arrays else None
-    return Trials(data.people, list(data.per_array.array_key), data.person, data.array, n_dots, data.response, line, cues)
+    return Trials(
+        data.people, list(data.per_array.array_key), data.person, data.array, n_dots, data.response, line, cues
+    )
 
 
 def recorded_line(data: Dataset) -> Line | None:
     """None unless every trial is from a session, and all had the same line."""
-    lines = {tuple(record.settings.get("task.line") or ()) for record in data.records}
-    if len(lines) != 1 or not (ends := lines.pop()) or len(data.records) < data.trials.session.nunique():
-        return None
-    return Line(*map(float, ends))
+    responses, lines = recorded(data, "response"), recorded(data, "line")
+    if responses == {"typed"}:
+        return Line()
+    return Line(*map(float, lines.pop())) if len(responses) == len(lines) == 1 else None
+
+
+def recorded(data: Dataset, setting: str) -> set[Any]:
+    """The values that the sessions had of a task's setting. Empty for a bare table, or if a factor changes it."""
+    if not data.records or len(data.records) < data.trials.session.nunique():
+        return set()
+    if any(
+        key.startswith("task.factors") and setting in key.split(".")[4:] for one in data.records for key in one.settings
+    ):
+        return set()
+    values = (record.settings.get(f"task.{setting}", _BEFORE_IT_WAS_A_SETTING.get(setting)) for record in data.records)
+    return {tuple(value) if isinstance(value, list) else value for value in values}
 
 
 def cues_of(arrays: Sequence[Array], features: pd.DataFrame) -> Cues:
     """`features` has a row for each array. Total area is no cue unless every dot's size is known."""
     values = {name: features[column].to_numpy(float) for name, column in _COLUMNS.items()}
-    values |= dict(zip(["spread", *OCCUPANCY_RADII_DEG], np.array([_further(array) for array in arrays]).T, strict=True))
+    values |= dict(zip(OCCUPANCY_RADII_DEG, np.array([_occupancies(array) for array in arrays]).T, strict=True))
     if not np.all(values["total_area"] > 0):
         del values["total_area"]
     logs = {name: np.log(np.where(values[name] > 0, values[name], np.nan)) for name in CUES if name in values}
-    return Cues(logs, np.log(features.n_dots.to_numpy(float) / features.n_groups_at_least.to_numpy(float)))
+    return Cues(logs, np.log(features.n_dots.to_numpy(float) / features.n_groups_lower_bound.to_numpy(float)))
 
 
 @lru_cache(maxsize=20_000)
-def _further(array: Array) -> tuple[float, ...]:
-    return np.sqrt(array.xy.var(axis=0).sum()), *occupancy_deg2(array.xy, list(OCCUPANCY_RADII_DEG.values()))
+def _occupancies(array: Array) -> Floats:
+    return occupancy_deg2(array.xy, list(OCCUPANCY_RADII_DEG.values()))
 
 
 def rows_of_each(unit: Ints, count: int) -> list[Ints]:

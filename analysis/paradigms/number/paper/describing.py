@@ -44,7 +44,9 @@ def paper_items(data: Dataset, paper: Paper, without_feedback: Binned | None) ->
         yield from _predictions(data, paper.predictions, like_exp_2)
     yield from _occupancy(data, paper, like_exp_2)
     if paper.binned and without_feedback:
-        series = [(one.bins.centre, one.bins.slope, one.blind_low, one.blind_high) for one in (without_feedback, paper.binned)]
+        series = [
+            (one.bins.centre, one.bins.slope, one.blind_low, one.blind_high) for one in (without_feedback, paper.binned)
+        ]
         caption = "Fig. 10. Slope by clustering index. Each band holds 95% of observers who ignore positions."
         yield Plot("fig10-feedback", caption, (COLUMN_IN, 2.9), figures.feedback, (series,), Shelf.PAPER)
     elif data.paradigm == "number-feedback":

@@ -24,8 +24,13 @@ def bins(figure: Figure, centre: Floats, slope: Floats, cv: Floats, blind_low: F
 
 
 def occupancy(
-    figure: Figure, names: list[str], own_deg: list[float], pooled_deg: float, apart_deg: float, largest_deg: float,
-    published_deg: float | None
+    figure: Figure,
+    names: list[str],
+    own_deg: list[float],
+    pooled_deg: float,
+    apart_deg: float,
+    largest_deg: float,
+    published_deg: float | None,
 ) -> None:
     axes = figure.add_subplot(ylim=(0, 1.05 * largest_deg))
     by_participant(axes, names, [Interval(radius) for radius in own_deg], "Occupancy radius (°)")

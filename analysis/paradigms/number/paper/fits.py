@@ -89,8 +89,13 @@ def fit_paper(data: Dataset, areas_deg2: Floats) -> Paper:
     def radius(own: Ints) -> Radius:
         seen, array = np.unique(data.array[own], return_inverse=True)
         place = best_radius(areas_deg2[seen], array, response[own])
-        radius_deg, r = np.nan if apart[place] else searched[place], correlation(areas_deg2[seen[array], place], response[own])
-        return Radius(radius_deg, radius_deg - dot_radius_deg, r, not apart[place] and place in (0, len(apart) - 1), place)
+        radius_deg, r = (
+            np.nan if apart[place] else searched[place],
+            correlation(areas_deg2[seen[array], place], response[own]),
+        )
+        return Radius(
+            radius_deg, radius_deg - dot_radius_deg, r, not apart[place] and place in (0, len(apart) - 1), place
+        )
 
     radii, binned = {name: radius(own) for name, own in rows.items()}, fit_bins(data)
     predictions = _predictions(data, binned.bins, areas_deg2[data.array, radii[POOLED].place]) if binned else None
@@ -99,7 +104,9 @@ def fit_paper(data: Dataset, areas_deg2: Floats) -> Paper:
 
 def with_index(data: Dataset) -> Estimates:
     trials = data.trials
-    return Estimates(data.person, data.array, trials.n_dots.to_numpy(), trials.clustering_index.to_numpy(float), data.response)
+    return Estimates(
+        data.person, data.array, trials.n_dots.to_numpy(), trials.clustering_index.to_numpy(float), data.response
+    )
 
 
 def fit_bins(data: Dataset) -> Binned | None:
@@ -138,7 +145,9 @@ def paper_estimates(paper: Paper) -> Iterator[Estimate]:
             yield Estimate(POOLED, "clustering", "paper", "position_blind_slope_r", binned.blind_slope_r)
     for name, radius in paper.radii.items():
         values = {"radius_deg": radius.radius_deg, "radius_from_edge_deg": radius.radius_from_edge_deg, "r": radius.r}
-        yield from estimates_of(name, "occupancy", "paper", values | ({"radius_deg_at_bound": 1} if radius.at_bound else {}))
+        yield from estimates_of(
+            name, "occupancy", "paper", values | ({"radius_deg_at_bound": 1} if radius.at_bound else {})
+        )
     if paper.predictions:
         for (model, parameter), r in paper.predictions.correlations.items():
             yield Estimate(POOLED, model, "paper", parameter, Interval(r))
