@@ -11,8 +11,8 @@ from dotlab.models.estimation.answer_noise import Answers, Terms
 from dotlab.models.statistics.intervals import Interval, t_interval
 
 MIN_TRIALS = 4
-# The lapse rate has a Beta(1.05, 20) prior. A first shape just over 1 keeps its logit finite.
-LAPSE_PRIOR = (1.05, 20)
+# The lapse rate's Beta prior. A first shape over 1 keeps its logit finite, and a firmer prior would inflate the cv.
+LAPSE_PRIOR = (1.25, 5)
 # Log-normal noise replaces PsiMLE's normal noise only if it raises the log likelihood by this much.
 LOGNORMAL_MARGIN = 3
 PARAMETERS = ("alpha", "beta", "cv", "underestimation")

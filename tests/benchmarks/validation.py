@@ -6,12 +6,11 @@ import pandas as pd
 from dotlab.experiments.config import load_config
 from dotlab.models.choice.binomial import BINOMIAL
 from dotlab.models.choice.fitting import fit_likelihood
-from dotlab.models.estimation.clustering import clustering_effect
 from dotlab.models.estimation.group_counts import Counts, fit_counts, simulate_counts, window_predictions
 from dotlab.models.geometry.window.search import count_curve
 from dotlab.stimuli.sets import generate
 from tests.benchmarks.stopwatch import say
-from tests.studies import CURVES, choices, estimates
+from tests.studies import choices
 from tests.window import ROOT
 
 RUNS = 500
@@ -20,19 +19,6 @@ RUNS = 500
 def main():
     rng, arrays = np.random.default_rng(2027), generate(load_config().blueprint("dots")).main
     curves = [count_curve(array.xy) for array in arrays]
-    n = np.array([len(array) for array in arrays], dtype=float)
-    index = n / [curve.count(4) for curve in curves]
-    blind = [clustering_effect(estimates(n, index, rng, curve=CURVES[run % 3]), 1000, rng) for run in range(RUNS)]
-    say(
-        "Position-blind observers: p < 0.05; called an effect",
-        f"{np.mean([e.p_value < 0.05 for e in blind]):.1%}; {np.mean([e.found for e in blind]):.1%}",
-    )
-    for spread in (0, 0.1):
-        real = [clustering_effect(estimates(n, index, rng, -0.2, effect_sd=spread), 1000, rng) for _ in range(RUNS)]
-        say(
-            f"Effect of −0.2, SD {spread} between people: found; covered",
-            f"{np.mean([e.found for e in real]):.1%}; {np.mean([e.slope.holds(-0.2) for e in real]):.1%}",
-        )
     model = window_predictions(curves)
     for people, runs in ((1, RUNS), (10, RUNS // 5)):
         person, array = np.repeat(np.arange(people), 180), np.tile(np.arange(180), people)

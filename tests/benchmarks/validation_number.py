@@ -19,7 +19,7 @@ from dotlab.stimuli.sets import generate
 from tests.rivals.number import LAWS, RIVALS, Observer, hull
 
 RUNS = 200
-APART = "dots-apart", "dots-apart-feedback"
+APART = "dots-unconfounded", "dots-unconfounded-feedback"
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,9 @@ class Observer:
         cue, index = self._sways[arrays[0]]
         shape, each = (people, len(n)), (people, 1)
         effects = self.effect + (rng.normal(0, self.effect_sd, each) if own_effects is None else own_effects[:, None])
-        mean = self.curve(n) if self.curve else self.alpha * n**self.beta * (n / 17) ** rng.normal(0, self.beta_sd, each)
+        mean = (
+            self.curve(n) if self.curve else self.alpha * n**self.beta * (n / 17) ** rng.normal(0, self.beta_sd, each)
+        )
         mean = mean * np.exp(self.power * cue + effects * index + rng.normal(0, self.array_sd, len(n)))
         order = rng.permuted(np.tile(np.arange(len(n)), each), axis=1)
         place = np.argsort(order, axis=1)

@@ -43,8 +43,8 @@ def clustering_claim(found: Clustering | None, has_positions: bool) -> Claim:
     if slope.interval.estimate * alone.interval.estimate < 0 and REVERSAL_ALPHA <= test.p_value < ALPHA:
         shown = None
         otherwise = cannot_tell(
-            f"a weak slope appears only on adjusting for the rival cues {basis}, against the sign of the unadjusted one "
-            f"({alone.interval:z.2f})"
+            f"a weak slope appears only on adjusting for the rival cues {basis}, against the sign of the unadjusted "
+            f"one ({alone.interval:z.2f})"
         )
     if found.unproven:
         bounded = found.at_lower_bounds.test if found.at_lower_bounds else None

@@ -22,7 +22,10 @@ ODIC = (
     "Odic, D., Im, H. Y., Eisinger, R., Ly, R., & Halberda, J. PsiMLE: A maximum-likelihood approach to estimating "
     "psychophysical scaling and variability more reliably, efficiently, and flexibly. Behavior Research Methods."
 )
-ALLIK = "Allik, J., & Tuulmets, T. (1991). Occupancy model of perceived numerosity. Perception & Psychophysics, 49, 303–314."
+ALLIK = (
+    "Allik, J., & Tuulmets, T. (1991). Occupancy model of perceived numerosity. Perception & Psychophysics, 49, "
+    "303–314."
+)
 
 
 def methods(data: Dataset, found: NumberFit) -> Iterator[Method]:
@@ -48,7 +51,7 @@ def methods(data: Dataset, found: NumberFit) -> Iterator[Method]:
     if found.paper.binned:
         yield Method(
             f"As in Im et al. (2016), trials were sorted into bins of the clustering index, "
- f"{settings.bin_width:g} wide and "
+            f"{settings.bin_width:g} wide and "
             f"{settings.bin_step:g} apart. Each bin's slope of estimate on number, and its coefficient of variation, "
             "were correlated with the index, and one draw from the Gaussian that they predict was correlated with each "
             f"estimate. The range expected if positions are ignored came from {settings.bootstraps:,} shuffles among "
@@ -97,19 +100,18 @@ def _clustering_text(data: Dataset, found: NumberFit, clustering: Clustering) ->
     sentences = [
         "The clustering index is the number of dots over the fewest groups in a window of "
         f"{data.settings.window_deg:g}° (Im et al., 2016). Log estimates were regressed on its log, with "
- f"{number}, over "
+        f"{number}, over "
         f"{counted(clustering.used.trials, 'trial')}, {counted(clustering.arrays, 'array')} and "
         f"{counted(clustering.used.people, 'participant')}."
     ]
     if clustering.effect.adjusted and clustering.rivals:
-        sentences.append(
-            f"The clustering effect is that slope, adjusted for the logs of {listed(CUES[cue] for cue in clustering.rivals)}."
-        )
+        rivals = listed(CUES[cue] for cue in clustering.rivals)
+        sentences.append(f"The clustering effect is that slope, adjusted for the logs of {rivals}.")
     if clustering.effect.adjusted:
         sentences.append(
             "It solves the score equations of each participant's fitted noise, lapses and censoring, or least squares "
             f"for anyone with under {TRIALS_TO_KNOW_NOISE} trials. If its sign is not that of the unadjusted slope, it "
- f"is claimed only at p < {REVERSAL_ALPHA}."
+            f"is claimed only at p < {REVERSAL_ALPHA}."
         )
     sentences.append(
         "Unadjusted slopes are by least squares. Intervals and t tests use leverage-corrected errors clustered by "
