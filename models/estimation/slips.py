@@ -71,5 +71,5 @@ def _piles_up(n_dots: Floats, response: Floats, extreme: float) -> bool:
         piled = piled[piled != extreme]
         if len(np.unique(piled)) < 2:
             return False
-    beside = counts[np.argsort(np.abs(values - extreme))[1:4]].max()
+    beside = counts[1] if extreme == values[0] else counts[-2]
     return bool(bdtrc(len(piled) - 1, len(piled) + beside, 0.5) < 0.02)

@@ -16,9 +16,9 @@ def test_one_participant_at_one_duration_gets_what_is_possible_and_a_sentence_on
         "different durations",
         "Agreement (Fig. 4",
         "ceiling needs",
-        "cannot be tested",
+        "cannot tell whether clustering",
         "Fig. 9 needs",
-        "Fig. 10 and",
+        "Fig. 10 needs",
     ):
         assert part in words(results)
     assert "nan" not in words(results)
