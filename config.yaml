@@ -181,12 +181,21 @@ tasks:
     kind: estimation
     asks: groups
     stimuli: dots
-    ready_ms: 500
+    ready_ms: 500              # or [shortest, longest], to jitter it
     durations_ms: [50, 140, 230, 320]
     mask_ms: 320
     feedback_ms: 0
+    response: line             # or typed: a whole number, then Enter
     line: [1, 40]
+    # Any task can have the settings from here to `population`, and mask_ms and feedback_ms.
     break_every: 60            # trials
+    offset_deg: [0, 0]         # of the field from the cross: right, up
+    appearance: {}             # this task's changes to the appearance above
+    practice: {}               # changes for the practice trials alone, such as {feedback_ms: 1000}
+    factors: {}                # name: {level: {changes to this task}, ...}
+    blocked: []                # factors that are run in blocks; the others are interleaved
+    each_array: one-level      # or every-level
+    population: {}             # how simulated observers differ: sd, sd_within, levels, slopes
     instructions: |
       A field of dots will flash up briefly.
 
@@ -231,7 +240,9 @@ tasks:
     ready_ms: 500
     duration_ms: 200
     respond_ms: 3000           # counted from the end of the display
-    keys: [f, j]               # for A and B; half of the participants have them the other way round
+    keys: [f, j]               # for A and B
+    swap_keys: true            # half of the participants have them the other way round, unless the answers are left and right
+    verdicts: {right: Correct, wrong: Wrong}    # the feedback, with feedback_ms
     break_every: 100
     instructions:
       color: |
@@ -283,6 +294,24 @@ tasks:
       lapse: 0.02
       joined_loss: 0.8         # how many dots fewer each joined pair looks
       clustering_effect: 0     # the exponent of the clustering index in the number that it sees
+
+participants:
+  fields:                      # asked once, into data/participants.csv: number, text or a list of choices; null removes one
+    age: number
+    sex: [female, male, other] # with `other`, any word is taken
+    handedness: [right, left, both, other]
+    vision: [normal, corrected, other]
+    group: text
+  consent: []                  # pages shown before a participant's first session; a refusal ends it
+  consent_question: |-
+    Do you agree to take part?
+
+    Press Y for yes, or N for no.
+  simulated: {}                # the fields of simulated people, such as {group: [control, patient], age: [20, 70]}
+
+# A participant's tasks, such as [groups, number], or
+# {tasks: [groups, number], order: counterbalanced, visits: [pre, post]}
+protocol: []
 
 session:
   max_repeats: 2               # how often a badly timed trial is shown again

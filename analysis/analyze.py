@@ -63,7 +63,8 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     study, cache = load_study(paths or [config.data("sessions")], config.analysis), Cache(out / _CACHE)
     fits = fit_study(study, config.analysis, cache)
     chapters = write_chapters(fits)
-    report = Report(study, "", chapters, assess_quality(study), write_methods(fits, chapters, config.analysis))
+    settings = f"Settings: {config.file.name}." if config.file else "Settings: the shipped defaults."
+    report = Report(study, settings, chapters, assess_quality(study), write_methods(fits, chapters, config.analysis))
     kept = publish(out, _files(report, fits, cache))
     return Results(out / "report.html", fits, report, cache.computed, kept)
 

@@ -76,16 +76,16 @@ class Fits:
         rows = [
             {
                 "task": task.task,
-                "model": one.scores.model,
-                "parameter": one.scores.parameter,
-                "factor": one.factor,
-                "contrast": one.text,
-                "design": one.design,
-                "n": one.people,
+                "model": one.term.scores.model,
+                "parameter": one.term.scores.parameter,
+                "factor": one.term.factor,
+                "contrast": one.term.text,
+                "design": one.term.design,
+                "n": len(one.term.people),
                 **vars(one.value),
                 **({"t": test.value, "df": test.degrees_of_freedom[0], "p_value": test.p_value} if test else {}),
                 "p_holm": one.corrected_p_value,
-                "adjusted_for": ", ".join(one.adjusted_for),
+                "adjusted_for": ", ".join(one.term.adjusted_for),
                 "source": self.study.source,
             }
             for task in self.tasks.values()
@@ -125,21 +125,31 @@ def _frame(rows: list[dict[str, Any]], first: tuple[str, ...]) -> pd.DataFrame:
 
 
 def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
-    trials, datasets = with_features(study, settings, cache), list[Dataset]()
-    for task, rows in trials.groupby("task"):
-        if (paradigm := rows.paradigm.iloc[0]) not in paradigms():
-            continue
-        for levels, part in by_level(rows.infer_objects(), study.factors[task]):
-            records = [record for name in part.session.unique() if (record := study.files[name].record)]
-            datasets.append(
-                Dataset(task, paradigm, levels, study.source, part, study.arrays, settings, cache, records, datasets)
-            )
-    covariates, tasks = trials.groupby("participant")[study.covariates].first(), {}
-    places = {name: place for place, name in enumerate(paradigms())}
-    for task in dict.fromkeys(data.task for data in sorted(datasets, key=lambda data: places[data.paradigm])):
-        own = sorted((data for data in datasets if data.task == task), key=lambda data: _place(data, study))
-        tasks[task] = _with_contrasts(fit_task(own), study, covariates)
+    trials = with_features(study, settings, cache)
+    covariates = study.people[study.covariates]
+    tasks = {
+        task: _with_contrasts(fit_task(datasets), study, covariates)
+        for task, datasets in datasets_by_task(study, trials, settings, cache).items()
+    }
     return Fits(study, trials, tasks, covariates, relate({name: _to_relate(task) for name, task in tasks.items()}))
+
+
+def datasets_by_task(
+    study: Study, trials: pd.DataFrame, settings: AnalysisSettings, cache: Cache
+) -> dict[str, list[Dataset]]:
+    """Tasks come in the order of their paradigms, and a task with none is passed over."""
+    tasks, peers = dict[str, list[Dataset]](), list[Dataset]()
+    for paradigm in paradigms():
+        for task, rows in trials[trials.paradigm == paradigm].groupby("task"):
+            own = []
+            for levels, part in _by_level(rows.infer_objects(), study.factors[task]):
+                records = [record for name in part.session.unique() if (record := study.files[name].record)]
+                own.append(
+                    Dataset(task, paradigm, levels, study.source, part, study.arrays, settings, cache, records, peers)
+                )
+            tasks[task] = sorted(own, key=lambda data: _place(data, study))
+            peers += tasks[task]
+    return tasks
 
 
 def _place(data: Dataset, study: Study) -> list[int]:
@@ -161,7 +171,7 @@ def _to_relate(task: TaskFits) -> list[Reliable]:
     return sorted(task.measures, key=lambda one: (one.scores.model, one.scores.parameter) != first)
 
 
-def by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels, pd.DataFrame]]:
+def _by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels, pd.DataFrame]]:
     if not factors:
         yield {}, trials
         return

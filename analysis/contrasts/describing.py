@@ -26,7 +26,9 @@ def contrast_headline(contrasts: Sequence[Contrast]) -> str:
         return "There are too few participants to test a difference between the levels."
     shown = [one for one in tested if one.shown]
     if not shown:
-        factors = dict.fromkeys(factor_text(name) for one in tested for name in (*one.steps, one.covariate) if name)
+        factors = dict.fromkeys(
+            factor_text(name) for one in tested for name in (*one.term.steps, one.term.covariate) if name
+        )
         return f"There is no evidence that any measure depends on {listed(factors, 'or')}."
     sentence = "; ".join(map(_clause, shown[:_MOST_IN_A_SENTENCE]))
     if len(shown) > _MOST_IN_A_SENTENCE:
@@ -35,13 +37,13 @@ def contrast_headline(contrasts: Sequence[Contrast]) -> str:
 
 
 def _clause(contrast: Contrast) -> str:
-    what, up = in_sentence(contrast.scores.label), contrast.value.estimate > 0
-    first, *others = [factor_text(name) for name in (*contrast.steps, contrast.covariate) if name]
+    what, up = in_sentence(contrast.term.scores.label), contrast.value.estimate > 0
+    first, *others = [factor_text(name) for name in (*contrast.term.steps, contrast.term.covariate) if name]
     if others:
         return f"the effect of {first} on the {what} depends on {listed(others)}"
-    if contrast.covariate:
+    if contrast.term.covariate:
         return f"the {what} {'rises' if up else 'falls'} with {first}"
-    ((name, step),) = contrast.steps.items()
+    ((name, step),) = contrast.term.steps.items()
     earlier, later = (level_text(name, level) for level in step)
     return f"the {what} is {'higher' if up else 'lower'} for {later} than for {earlier}"
 
@@ -49,11 +51,11 @@ def _clause(contrast: Contrast) -> str:
 def contrast_table(contrasts: Sequence[Contrast]) -> Table:
     records = [
         {
-            "measure": one.scores.label,
-            "factor": " × ".join(map(factor_text, one.factor.split(" × "))),
-            "contrast": one.text,
-            "design": _DESIGNS[one.design],
-            "people": one.people,
+            "measure": one.term.scores.label,
+            "factor": " × ".join(map(factor_text, one.term.factor.split(" × "))),
+            "contrast": one.term.text,
+            "design": _DESIGNS[one.term.design],
+            "people": len(one.term.people),
             "difference": one.value,
             "test": str(one.test or ""),
             "corrected_p_value": one.corrected_p_value,
@@ -162,7 +164,7 @@ def relation_plot(relation: Relation) -> Plot:
 
 def contrast_method(contrasts: Sequence[Contrast]) -> Method:
     tested, sentences = [one for one in contrasts if one.test], []
-    measures = listed(dict.fromkeys(in_sentence(one.scores.label) for one in tested))
+    measures = listed(dict.fromkeys(in_sentence(one.term.scores.label) for one in tested))
     sentences.append(
         f"Each participant's {measures} entered {counted(len(tested), 'contrast')}, under Holm's (1979) correction."
     )
@@ -171,9 +173,9 @@ def contrast_method(contrasts: Sequence[Contrast]) -> Method:
         "between": "t tests with a variance for each group and Satterthwaite's degrees of freedom",
         "slope": "t tests of the slope in a linear regression over participants",
     }.items():
-        if own := [one for one in tested if one.design == design]:
-            factors = listed(dict.fromkeys(factor_text(one.factor) for one in own))
-            others = listed(dict.fromkeys(factor_text(name) for one in own for name in one.adjusted_for))
+        if own := [one for one in tested if one.term.design == design]:
+            factors = listed(dict.fromkeys(factor_text(one.term.factor) for one in own))
+            others = listed(dict.fromkeys(factor_text(name) for one in own for name in one.term.adjusted_for))
             sentences.append(f"Those of {factors} were {how}{f', adjusted for {others}' if others else ''}.")
     return Method(" ".join(sentences), (), (HOLM,))
 

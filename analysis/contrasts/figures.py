@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -73,3 +74,16 @@ def _scatter(axes: Axes, panel: Scatter) -> None:
     names = short_labels(list(panel.series))
     for name, xy, colour in zip(names, panel.series.values(), level_colours(len(names)), strict=True):
         scatter_with_line(axes, xy[:, 0], xy[:, 1], colour, label=name)
+
+
+def power(figure: Figure, plan: pd.DataFrame) -> None:
+    """A panel for each measure, and a line for each of its contrasts at each number of trials."""
+    by_parameter = plan.groupby("parameter", sort=False)
+    for (axes,), (parameter, rows) in zip(figure.subplots(len(by_parameter), squeeze=False), by_parameter, strict=True):
+        lines = rows.groupby(["contrast", "trials"], sort=False)
+        for ((contrast, trials), own), colour in zip(lines, level_colours(len(lines)), strict=True):
+            axes.plot(own.participants, own.power, "o-", color=colour, label=f"{contrast[:50]}, {trials} trials")
+        axes.set(
+            title=parameter, xlabel="Participants", ylabel="Power", ylim=(0, 1.03), xticks=rows.participants.unique()
+        )
+        axes.legend(*(part[:9] for part in axes.get_legend_handles_labels()), loc="upper left", bbox_to_anchor=(1, 1))

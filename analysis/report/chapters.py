@@ -112,14 +112,16 @@ def _with_contrasts(chapter: Chapter, task: TaskFits, fits: Fits) -> Chapter:
     plot = contrasts.contrast_plot([one.scores for one in task.measures], fits.covariates)
     if any(one.test for one in task.contrasts):
         methods.append(contrasts.contrast_method(task.contrasts))
-    if len(task.cells) == 1 and not any(one.covariate for one in task.contrasts):
+    if len(task.cells) == 1 and not any(one.term.covariate for one in task.contrasts):
         return replace(chapter, items=[*chapter.items, *filter(None, [plot]), table], methods=methods)
-    main = task.contrasts[0].scores
+    main = task.contrasts[0].term.scores
     return replace(
         chapter,
         headline=contrasts.contrast_headline(task.contrasts),
         figure=plot,
-        summary=replace(table, records=_in_view(table, [one.shown or one.scores is main for one in task.contrasts])),
+        summary=replace(
+            table, records=_in_view(table, [one.shown or one.term.scores is main for one in task.contrasts])
+        ),
         items=[*filter(None, [chapter.figure]), table, *chapter.items],
         methods=methods,
     )

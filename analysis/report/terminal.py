@@ -5,7 +5,7 @@ from dotlab.analysis.report.page import Report
 
 def terminal_text(report: Report) -> str:
     source = report.study.source
-    lines = [report.settings, report.quality.headline, *(f"! {threat}" for threat in report.quality.threats)]
+    lines = [report.quality.headline, *(f"! {threat}" for threat in report.quality.threats)]
     lines += report.study.places
     for chapter in report.chapters:
         lines += ["", chapter.title if source == "real" else f"{chapter.title} [{source} data]", chapter.headline]

@@ -7,14 +7,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from dotlab.commands.options import Attribute, ConfigFile, Preset, TaskName, Total, condition, load
+from dotlab.commands.options import ConfigFile, Pick, Preset, TaskName, load, picked
 from dotlab.workers import warm_up
 
 
 def demo(
     out: Annotated[Path, Option(help="The folder for everything.")] = Path("data/demo"), config: ConfigFile = None
 ) -> None:
-    """Simulate all four tasks and write a report, with no screen."""
+    """Simulate every task and write a report, with no screen."""
     warm_up("dotlab.analysis.analyze")
     from dotlab.analysis.demo import run_demo
 
@@ -35,7 +35,9 @@ def analyze(
     from dotlab.analysis.analyze import analyze
     from dotlab.analysis.report.terminal import terminal_text
 
-    results = analyze(load(config), paths or (), out)
+    loaded = load(config, near=paths or ())
+    print(f"Config: {loaded.file or 'the shipped one, as there is no config.yaml here'}", flush=True)
+    results = analyze(loaded, paths or (), out)
     print(terminal_text(results.contents), *results.kept, f"Report: {results.report}", sep="\n")
     for cause in results.damaged:
         print(f"Left out, as it is damaged: {cause}", file=sys.stderr)
@@ -52,12 +54,11 @@ def plan(
         float | None, Option(min=-2, max=2, help="The clustering effect. Default: the observer's.")
     ] = None,
     spread: Annotated[float, Option(min=0, max=1, help="SD between people of the effect, log window or log β.")] = 0.05,
-    search: Annotated[bool, Option("--search", help="For proportion: rank designs that separate the models.")] = False,
+    search: Annotated[bool, Option("--search", help="Rank designs by how well they separate the models.")] = False,
     runs: Annotated[int, Option(min=10, max=10_000, help="Simulated studies of each size.")] = 200,
     seed: Annotated[int, Option(min=0)] = 0,
     out: Annotated[Path | None, Option(help="Default: data/plans/TASK.")] = None,
-    attribute: Attribute = None,
-    total: Total = None,
+    condition: Pick = None,
     preset: Preset = None,
     config: ConfigFile = None,
 ) -> None:
@@ -67,9 +68,10 @@ def plan(
 
     loaded = load(config, preset)
     question = Question(participants or Question.participants, trials or (), runs, spread, effect, seed, search)
-    records, out = plan(loaded, task, question, condition(attribute, total)), out or loaded.data("plans") / task
-    kept = save_plan(records, out)
-    print(f"{plan_text(records)}\nSimulated; saved with a plot in {out}", *kept, sep="\n")
+    planned = plan(loaded, task, question, picked(loaded, task, condition))
+    out = out or loaded.data("plans") / task
+    kept = save_plan(planned, out)
+    print(f"{plan_text(planned)}\nSimulated; saved with a plot in {out}", *kept, sep="\n")
 
 
 COMMANDS = [demo, analyze, plan]

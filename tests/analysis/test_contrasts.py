@@ -37,7 +37,7 @@ def test_within_people_the_contrasts_are_those_of_a_repeated_measures_anova(rng)
     change = means["post"] - means["pre"]
     assert found["visit"].value.estimate == pytest.approx(change.mean())
     assert found["visit × size"].value.estimate == pytest.approx(change["large"] - change["small"])
-    assert (found["visit"].text, found["visit"].design) == ("post - pre", "within")
+    assert (found["visit"].term.text, found["visit"].term.design) == ("post - pre", "within")
 
 
 def test_between_people_the_contrasts_are_welchs_and_a_missed_visit_drops_only_that_persons_change(rng):
@@ -53,7 +53,7 @@ def test_between_people_the_contrasts_are_welchs_and_a_missed_visit_drops_only_t
     assert numbers(found["visit"]) == of_scipy(change.mean(), stats.ttest_1samp(change, 0))
     welch = stats.ttest_ind(change["patient"], change["control"], equal_var=False)
     assert numbers(found["visit × group"]) == of_scipy(change["patient"].mean() - change["control"].mean(), welch)
-    assert (found["visit"].people, found["group"].people) == (len(change), 32) != (32, 32)
+    assert (len(found["visit"].term.people), len(found["group"].term.people)) == (len(change), 32) != (32, 32)
 
 
 def test_a_group_that_missed_a_visit_does_not_differ_for_that(rng):
@@ -70,7 +70,7 @@ def test_covariates_give_the_coefficients_of_statsmodels(rng):
     for factor, term in (("group", "group[T.patient]"), ("age", "age")):
         assert found[factor].value.estimate == pytest.approx(fit.params[term])
         assert found[factor].test.value == pytest.approx(fit.tvalues[term], rel=0.08)
-    assert (found["age"].design, found["group"].adjusted_for) == ("slope", ("age",))
+    assert (found["age"].term.design, found["group"].term.adjusted_for) == ("slope", ("age",))
     alone, fit = (
         contrasts(table, ages, {"visit": LEVELS["visit"], "size": LEVELS["size"]}),
         smf.ols("value ~ age", people).fit(),

@@ -30,7 +30,7 @@ def study(rng, effects=1, sizes=(24, 8), sds=(0.3, 0.9), missing=0.15):
 
 
 def contrasts(table, covariates, levels=LEVELS):
-    return {one.factor: one for one in compare([Scores("model", "value", "Value", table, levels)], covariates)}
+    return {one.term.factor: one for one in compare([Scores("model", "value", "Value", table, levels)], covariates)}
 
 
 def rates(runs, rng, **design):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from dotlab.analysis.report.methods.stimuli import colour_text
@@ -15,7 +16,10 @@ _LONGEST_VALUE = 30
 
 def procedure_text(records: Sequence[SessionRecord], instruction: str) -> str:
     """What held for only some of the sessions says for how many."""
-    told = Counter(sentence for record in records for sentence in _sentences(record))
+    sets = listed(dict.fromkeys(name for one in records for name in one.stimulus_sets or [one.stimulus_set]), "or")
+    each = [list(_sentences(record, sets)) for record in records]
+    place = {sentence: index for own in each for index, sentence in enumerate(own)}
+    told = Counter(sorted(chain.from_iterable(each), key=place.__getitem__))
     sentences = [
         f"{sentence}." if count == len(records) else f"{sentence} (in {count} of {len(records)} sessions)."
         for sentence, count in told.items()
@@ -25,9 +29,9 @@ def procedure_text(records: Sequence[SessionRecord], instruction: str) -> str:
     return " ".join([opening, *sentences, *_sessions(records)])
 
 
-def _sentences(record: SessionRecord) -> Iterator[str]:
+def _sentences(record: SessionRecord, sets: str) -> Iterator[str]:
     task = record.config["tasks"][record.task]
-    yield from _trial(task, record)
+    yield from _trial(task, record, sets)
     yield _response(task)
     yield (
         f"Feedback gave the right answer for {ms:g} ms" if (ms := task.get("feedback_ms")) else "There was no feedback"
@@ -47,10 +51,9 @@ def _sentences(record: SessionRecord) -> Iterator[str]:
     yield f"A break was offered every {task['break_every']} trials, and a trial with a dropped frame was {again}"
 
 
-def _trial(task: Values, record: SessionRecord) -> Iterator[str]:
+def _trial(task: Values, record: SessionRecord, sets: str) -> Iterator[str]:
     durations = task.get("durations_ms") or [task["duration_ms"]] if {"durations_ms", "duration_ms"} & set(task) else []
     ready = task["ready_ms"] if isinstance(task["ready_ms"], list) else [task["ready_ms"]]
-    sets = listed(record.stimulus_sets or [record.stimulus_set], "or")
     text = f"After a cross of {span(ready)} ms, a display from the set {sets} appeared"
     if durations:
         text += f" for {listed((f'{ms:g}' for ms in durations), 'or')} ms"
@@ -102,7 +105,8 @@ def _sessions(records: Sequence[SessionRecord]) -> Iterator[str]:
     cut = "up to " if any(record.trial_limit for record in records) else ""
     trials = span([record.trials_planned for record in records])
     yield f"A session was planned as {trials} trials, after practice on {cut}{practice} other displays."
-    if len(conditions := dict.fromkeys(levels_text(record.condition, " ") for record in records)) > 1:
+    in_order = sorted(records, key=lambda one: [str(value).zfill(6) for value in one.condition.values()])
+    if len(conditions := dict.fromkeys(levels_text(one.condition, " ") for one in in_order)) > 1:
         yield f"Each condition ({', '.join(conditions)}) had its own session{_order(records)}."
     if len(visits := dict.fromkeys(record.visit for record in records if record.visit)) > 1:
         yield f"The visits were {listed(visits)}."

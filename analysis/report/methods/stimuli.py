@@ -45,9 +45,10 @@ def _sentences(recipe: Recipe, looks: dict[str, Any]) -> Iterator[str]:
         yield _single_arrays(recipe) if isinstance(recipe, DotsRecipe) else _pairs(recipe)
         yield from _dots(recipe, colours)
     field, surround = colour_text(looks["field"]), colour_text(looks["surround"])
+    shape = "an ellipse" if recipe.field.shape == "ellipse" else "a rectangle"
     ground = f"on a plain screen ({field})" if field == surround else f"({field}) on a surround ({surround})"
     yield (
-        f"The field was a {recipe.field.width_deg:g}° × {recipe.field.height_deg:g}° {recipe.field.shape} {ground}, "
+        f"The field was {shape} of {recipe.field.width_deg:g}° × {recipe.field.height_deg:g}° {ground}, "
         f"seen from {looks['distance_cm']:g} cm."
     )
 
