@@ -12,6 +12,7 @@ import numpy as np
 from PIL import ImageGrab
 
 ROOT = Path(__file__).parent.parent
+VSYNC = ["bash", ROOT / "tests" / "rig" / "vsync"]
 
 
 def until(condition, what, timeout_s=60):
@@ -35,10 +36,10 @@ class Screen:
         cache = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
         self.env = os.environ | {"DISPLAY": name, "HOME": str(home), "XDG_CACHE_HOME": cache, "PSYCHOPYNOPACKAGES": "1"}
 
-    def start(self, *arguments, paced=False, **env):
-        """`paced` stands in for a monitor's vsync; see paced.py."""
-        script = Path(__file__).with_name("paced.py") if paced else ROOT / "run.py"
-        command = [sys.executable, script, *map(str, arguments)]
+    def start(self, *arguments, vsync=(), **env):
+        """`vsync` holds the arguments of rig/vsync, which makes each swap wait for a clock as a monitor would."""
+        waiting = [*VSYNC, *vsync] if vsync else []
+        command = list(map(str, [*waiting, sys.executable, ROOT / "run.py", *arguments]))
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.processes.append(subprocess.Popen(command, cwd=self.folder, env=self.env | env, text=True, **pipes))
         return self.processes[-1]
@@ -78,6 +79,16 @@ class Screen:
         until(gone, "the message to go")
         return shown
 
+    def press_until(self, done, what, *actions):
+        """Repeat these xdotool actions, as a participant who never looks at the screen."""
+
+        def finished():
+            self.xdotool(*actions)
+            time.sleep(0.25)
+            return done()
+
+        until(finished, what, timeout_s=180)
+
     def rows(self):
         return [row for path in sorted(self.folder.glob("data/sessions/[!.]*/trials.csv")) for row in rows_of(path)]
 
@@ -94,19 +105,12 @@ def has_line(shot):
 
 
 @contextmanager
-def virtual_screen(folder, size_px=(1024, 768)):
+def virtual_screen(folder, *sizes_px):
+    """With a separate X screen of each size."""
     read, write = os.pipe()
-    command = [
-        "Xvfb",
-        "-displayfd",
-        str(write),
-        "-screen",
-        "0",
-        "{}x{}x24".format(*size_px),
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
+    command = ["Xvfb", "-displayfd", str(write), "-nolisten", "tcp", "-noreset"]
+    for number, (width, height) in enumerate(sizes_px or [(1024, 768)]):
+        command += ["-screen", str(number), f"{width}x{height}x24"]
     with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server:
         os.close(write)
         with os.fdopen(read) as pipe:

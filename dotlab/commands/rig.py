@@ -37,9 +37,10 @@ def start(context: typer.Context, config: ConfigFile = None, preset: Preset = No
         print(context.get_help())
         return
     require_psychopy()
-    from dotlab.experiments.session.dialog import run_from_dialog
+    from dotlab.experiments.rig.forms import Forms
+    from dotlab.experiments.session.dialog import Desk
 
-    run_from_dialog(load(config, preset))
+    Desk(lambda: load(config, preset), Forms().ask).run()
 
 
 COMMANDS = [check]

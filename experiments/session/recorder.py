@@ -21,7 +21,11 @@ _RESERVE_BYTES = 256_000
 
 
 def mend_torn_ends(folder: Path) -> None:
-    """Drop a last line that a crash cut short, so that the next row starts on a line of its own."""
+    """Drop a last line that a crash cut short, so that the next row starts on a line of its own.
+
+    It also finds any file that another program holds, before the participant is kept waiting.
+    """
+    _opened(folder / "session.json", "rb+").close()
     for path in filter(Path.exists, (folder / name for name in ("trials.csv", "frames.csv", "triggers.csv"))):
         with _opened(path, "rb+") as file:
             text = file.read().decode("latin-1")  # a character for each byte

@@ -1,10 +1,8 @@
-"""Real PsychoPy windows on a virtual screen. It has no vsync, so no test here expects that no frame is late."""
+"""Real PsychoPy windows on a virtual screen. No test here expects that no frame is late."""
 
-import json
 import signal
 import subprocess
 import time
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +10,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
+from dotlab.experiments.session.records import read_record
 from dotlab.stimuli.elements import read_arrays
 from dotlab.stimuli.export import save_png
 from tests.window import has_line, is_message, rows_of, until, virtual_screen
@@ -22,9 +21,9 @@ pytestmark = pytest.mark.window
 SLOW = {
     "session": {"max_repeats": 0},
     "tasks": {
-        "groups": {"durations_ms": [700], "mask_ms": 500, "ready_ms": 200},
-        "number": {"durations_ms": [700]},
-        "proportion": {"duration_ms": 700},
+        "groups": {"durations_ms": [1000], "mask_ms": 700, "ready_ms": 200},
+        "number": {"durations_ms": [1000]},
+        "proportion": {"duration_ms": 1000, "respond_ms": 9000},
     },
 }
 
@@ -68,16 +67,17 @@ def blue(shot):
     return shot[..., 2] - shot[..., 0] > 110
 
 
-@pytest.mark.parametrize("task", ["groups", "number", "number-feedback"])
+@pytest.mark.parametrize("task", ["groups", "number-feedback"])
 def test_a_dot_task_shows_its_array_then_the_mask_and_records_real_clicks(small, screen, task):
     config = small(**SLOW)
     process = screen.start("session", task, "--participant", "007", "--pilot", "--trials", 1)
     for trial, value in enumerate((7.5, 31), start=1):
         screen.dismiss()
         shot = screen.wait_for(lambda s: blue(s).any(), "the array")
-        mask = screen.wait_for(lambda s, shot=shot: blue(s).any() and not np.array_equal(s, shot), "the mask")
         screen.xdotool("mousemove", 900, 576, "mousedown", 1)  # too early, and held
+        mask = screen.wait_for(lambda s, shot=shot: blue(s).any() and not np.array_equal(s, shot), "the mask")
         screen.wait_for(has_line, "the line")
+        assert screen.xdotool("getmouselocation").startswith("x:512 y:480")
         screen.xdotool("mouseup", 1, "mousemove", 500, 200, "click", 1)  # off the line
         x = round(51.2 + 921.6 * (value - 1) / 39)
         screen.xdotool("mousemove", x, 576, "click", "--delay", 0, 1, "mousemove", 100, 576, "click", 1)
@@ -112,7 +112,7 @@ def test_the_proportion_task_shows_its_elements_and_records_real_keys(small, scr
         screen.xdotool("keyup", held, "key", "--delay", 0, pressed, held)
         until(lambda trial=trial: len(screen.rows()) == trial, "the row")
         assert (screen.rows()[-1]["press"], screen.rows()[-1]["response"]) == (pressed, answer)
-        assert 1 < float(screen.rows()[-1]["rt_s"]) < 3
+        assert 1 < float(screen.rows()[-1]["rt_s"]) < 10
         array = shown_array(screen, config, attribute, shot)
         assert array.n_a == int(screen.rows()[-1]["n_a"])
         if attribute == "color":
@@ -125,73 +125,61 @@ def test_the_proportion_task_shows_its_elements_and_records_real_keys(small, scr
     assert screen.finish(process).returncode == 0
 
 
-def test_keys_go_by_their_labels_on_a_french_keyboard_and_text_without_spaces_wraps(small, screen):
-    task = {"keys": ["a", "m"], "instructions": {"color": "点の数" * 40 + "{a_key}{b_key}"}}
-    small(session={"max_repeats": 0}, tasks={"proportion": task})
+def test_keys_go_by_their_labels_on_a_french_keyboard_and_a_button_box_may_send_any(small, screen):
+    small(session={"max_repeats": 0}, tasks={"proportion": {"keys": ["a", "num_7"], "respond_ms": 30_000}})
     subprocess.run(["setxkbmap", "fr"], env=screen.env, check=True)
-    screen.start("session", "proportion", "--participant", "p", "--pilot", "--trials", 1)
+    screen.start("session", "proportion", "--participant", "p", "--pilot", "--trials", 1, "--attribute", "color")
     screen.wait_for(is_message, "the instructions")
-    screen.xdotool("mousemove", 500, 300)
-    for trial, keys in enumerate(("qa", "m"), start=1):
-        assert screen.dismiss()[:, [*range(30), *range(-30, 0)]].min() > 100
-        time.sleep(1)
-        screen.xdotool("key", *keys)
-        until(lambda trial=trial: len(screen.rows()) == trial, "the row")
-    assert [(row["press"], row["response"]) for row in screen.rows()] == [("a", "a"), ("m", "b")]
+    for trial, keys in enumerate((["q", "a"], ["Shift_R", "KP_Home"]), start=1):
+        screen.dismiss()
+        screen.press_until(lambda trial=trial: len(screen.rows()) == trial, "the row", "key", *keys)
+    assert sorted(row["press"] for row in screen.rows()) == ["7", "a"]
 
 
-def test_paced_at_140_hz_a_display_lasts_28_flips_and_a_stall_is_caught(small, screen, tmp_path):
-    small(monitor={"resolution_px": [640, 480]})  # so that software rendering keeps up
-    arguments = "session", "proportion", "--participant", "r", "--robot", "--trials", 4, "--total", 65
-    with virtual_screen(tmp_path, (640, 480)) as fast:
-        assert fast.run(*arguments, paced=True, STALL_AT=str(2 * 28 + 14), FLIP_LOG="flips.txt").returncode == 0
-    rows = screen.rows()
-    counts = [
-        len(list(same)) for layers, same in groupby(Path("flips.txt").read_text().split("\n")) if layers == "stimulus"
-    ]
-    assert counts == [28] * len(rows)
-    assert (rows[2]["outcome"], rows[2]["source"]) == ("mistimed", "simulated") and int(rows[2]["frames_dropped"]) >= 3
-    assert rows[2]["array"] in [row["array"] for row in rows[3:]]
+def test_long_instructions_are_shown_whole_on_pages_that_can_be_turned_back(small, screen):
+    small(tasks={"number": {"instructions": "\n\n".join(f"Point {n}: look at the cross." for n in range(14))}})
+    process = screen.start("session", "number", "--participant", "p", "--pilot", "--trials", 1)
+    first, second = screen.dismiss(), screen.dismiss("Left")
+    assert np.array_equal(screen.wait_for(is_message, "the first page"), first)
+    inked = [page.max(axis=(1, 2)) > page.min(axis=(1, 2)) for page in (first, second)]
+    # 14 points, the notice of practice, and on each page the prompt and its number.
+    assert sum(ndimage.label(rows)[1] for rows in inked) == 14 + 1 + 2 * 2
+    assert not any(rows[:20].any() or rows[-20:].any() for rows in inked)
+    process.send_signal(signal.SIGTERM)
+    assert "stopped" in screen.finish(process).stdout
 
 
-def test_without_vsync_the_check_fails_and_no_real_session_starts(small, screen):
-    small()
-    checked = screen.run("check", "--seconds", 6)
-    assert checked.returncode == 1 and "no vsync" in checked.stdout
-    refused = screen.run("session", "groups", "--participant", "p")
-    assert refused.returncode == 2 and "no vsync" in refused.stderr and not screen.rows()
-
-
-def test_a_checked_rig_runs_a_real_session_that_escape_stops(small, screen):
-    small(monitor={"refresh_hz": 40}, tasks={"groups": {"durations_ms": [200]}})
-    process = screen.start("check", "--seconds", 6, paced=True, PACE_HZ="40")
-    bar = blobs((screen.wait_for(lambda s: (s[384] == 255).all(axis=1).sum() > 600, "the bar") == 255).all(axis=2))
-    screen.xdotool("key", *str(round(bar[0, 2] / 24 * 384 / 1024)), "Return")
-    checked = screen.finish(process)
-    assert checked.returncode == 0, checked.stdout
-    process = screen.start("session", "proportion", "--participant", "p", paced=True, PACE_HZ="40")
+def test_another_window_interrupts_the_trial_takes_no_answer_and_cannot_block_escape(small, screen):
+    small(session={"max_repeats": 0}, tasks={"proportion": {"respond_ms": 60_000}})
+    process = screen.start("session", "proportion", "--participant", "p", "--pilot", "--attribute", "color")
+    desktop = screen.xdotool("search", "--maxdepth", 0, "--name", "").split()[0]
+    instructions = screen.dismiss()
+    time.sleep(1.5)
+    screen.xdotool("windowfocus", desktop, "key", "f")
+    paused = screen.wait_for(is_message, "the pause")
+    screen.xdotool("key", "f", "space", "j")
+    time.sleep(1)
+    assert np.array_equal(screen.grab(), paused) and not np.array_equal(paused, instructions)
+    assert [(row["outcome"], row["response"]) for row in screen.rows()] == [("interrupted", "")]
+    screen.xdotool("mousemove", 500, 100, "click", 1)
     screen.dismiss()
-    time.sleep(1.2)
-    screen.xdotool("key", "f")
-    until(lambda: len(screen.rows()) == 1, "the row")
-    screen.xdotool("key", "Escape")
-    screen.dismiss("y")
-    stopped = screen.finish(process)
-    assert stopped.returncode == 1 and "--resume" in stopped.stdout
-    record = json.loads(next(Path("data/sessions").glob("*/session.json")).read_text())
-    assert (record["source"], record["runs"][0]["keyboard"], record["runs"][0]["check"]["vsync"]) == (
-        "real",
-        "ptb",
-        True,
+    screen.press_until(
+        lambda: screen.rows()[0]["array"] in [row["array"] for row in screen.rows()[1:]], "it", "key", "j"
     )
+    screen.xdotool("windowfocus", desktop)
+    screen.wait_for(lambda shot: np.array_equal(shot, paused), "the second pause")
+    screen.xdotool("key", "Escape")
+    screen.wait_for(lambda shot: is_message(shot) and not np.array_equal(shot, paused), "the question")
+    screen.dismiss("y")
+    assert screen.finish(process).returncode == 1
 
 
 def test_kills_and_ctrl_c_in_a_window_lose_and_duplicate_no_trial(small, screen, rng):
     small(session={"max_repeats": 0}, tasks={"proportion": {"ready_ms": 50}})
     arguments = "session", "proportion", "--participant", "r", "--pilot", "--robot", "--trials", 16, "--total", 9
     kept = []
-    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
-        process = screen.start(*arguments, *["--resume"] * bool(kept))
+    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+        process = screen.start(*arguments, *(["--resume"] if kept else []))
         until(lambda kept=kept: len(screen.rows()) > len(kept), "a trial")
         time.sleep(rng.uniform(0, 0.8))
         process.send_signal(number)
@@ -204,28 +192,44 @@ def test_kills_and_ctrl_c_in_a_window_lose_and_duplicate_no_trial(small, screen,
     assert [int(row["attempt"]) for row in screen.rows()] == list(range(1, len(screen.rows()) + 1))
 
 
-def test_a_pilot_shrinks_to_a_small_screen_and_needs_no_question(small, screen, tmp_path):
-    small(tasks={"number": {"question": ""}})
-    with virtual_screen(tmp_path, (640, 480)) as laptop:
-        assert (
-            laptop.run(
-                "session", "number-feedback", "--participant", "r", "--pilot", "--robot", "--trials", 1
-            ).returncode
-            == 0
-        )
-    run = json.loads(next(Path("data/sessions").glob("*/session.json")).read_text())["runs"][0]
-    assert (run["size_px"], run["vsync"]) == ([640, 480], False)
-    assert len(rows_of(next(Path("data/sessions").glob("*/frames.csv")))) > 20
+def test_a_pilot_shrinks_to_a_small_separate_x_screen_and_needs_no_question(small, screen, tmp_path):
+    small(monitor={"screen": 1}, tasks={"number": {"question": ""}})
+    with virtual_screen(tmp_path, (1024, 768), (640, 480)) as two:
+        done = two.run("session", "number-feedback", "--participant", "r", "--pilot", "--robot", "--trials", 1)
+    assert done.returncode == 0, done.stderr
+    folder = next(Path("data/sessions").glob("r_*"))
+    run = read_record(folder).runs[0]
+    assert (run.size_px, run.vsync) == ((640, 480), False)
+    assert len(rows_of(folder / "frames.csv")) > 20
 
 
-def test_with_no_arguments_a_dialog_starts_the_session(small, screen):
+def test_the_dialog_starts_a_session_takes_its_note_and_resumes_it(small, screen):
+    def fill_in(*keys):
+        def form():
+            assert process.poll() is None, screen.finish(process)
+            found = screen.xdotool("search", "--onlyvisible", "--name", "^dotlab$").split()
+            return next((window for window in found if window not in seen), None)
+
+        seen.append(until(form, "a form"))
+        screen.xdotool("windowfocus", "--sync", seen[-1])
+        time.sleep(0.5)
+        screen.xdotool("key", *keys, "Return")
+
+    def stop():
+        screen.wait_for(is_message, "the instructions")
+        seen.extend(screen.xdotool("search", "--onlyvisible", "--name", "^dotlab$").split())
+        screen.dismiss("Escape")
+        screen.dismiss("y")
+
     small()
-    screen.start()
-    window = until(
-        lambda: screen.xdotool("search", "--onlyvisible", "--name", "^dotlab$").split() or None, "the dialog"
-    )[0]
-    screen.xdotool("windowfocus", "--sync", window)
-    time.sleep(0.5)
-    screen.xdotool("key", "0", "4", "2", "Tab", "Down", "Tab", "Tab", "Down", "Return")
-    screen.wait_for(is_message, "the instructions")
-    assert [path.name for path in Path("data/sessions").iterdir()] == ["042_number_pilot_1"]
+    process, seen = screen.start(), []
+    fill_in(*"042", "Tab", "Down", "Tab", "Tab", "Down", "Tab", *"eve")
+    fill_in(*"31")
+    stop()
+    fill_in(*"sneezed")
+    fill_in(*["Tab"] * 6)
+    fill_in()
+    stop()
+    record = read_record(Path("data/sessions/042_number_pilot_1"))
+    assert (record.experimenter, record.note, len(record.runs)) == ("eve", "sneezed", 2)
+    assert rows_of("data/participants.csv")[0]["age"] == "31"

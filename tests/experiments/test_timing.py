@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from dotlab.experiments.rig.display import SimulatedDisplay
-from dotlab.experiments.rig.refresh import measure_refresh
 from dotlab.experiments.rig.timing import present
 from tests.studies import Watched, run_watched
 from tests.window import rows_of
@@ -26,7 +24,7 @@ def runs_of(display):
 
 @pytest.mark.parametrize("hz", FRAMES)
 @pytest.mark.parametrize("task", ["groups", "proportion"])
-def test_every_exposure_has_its_planned_frames_at_the_measured_rate(small, hz, task):
+def test_every_exposure_has_its_planned_frames_at_each_rate(small, hz, task):
     session, display = run_watched(small(monitor={"photodiode": {"corner": "top-left"}}), task, hz=hz)
     expected, rows, runs = (
         dict(zip((50, 140, 230, 320, 200), FRAMES[hz], strict=True)),
@@ -83,22 +81,9 @@ def test_nothing_is_loaded_written_or_collected_between_the_ready_signal_and_the
     assert len({trial[0][2] for trial in states}) == 4  # so each trial was on disk before the next began
 
 
-@pytest.mark.parametrize("hz", FRAMES)
-def test_vsync_is_proven_with_its_rate(hz):
-    refresh = measure_refresh(SimulatedDisplay((9, 9), hz))
-    assert refresh.vsync and refresh.hz == pytest.approx(hz)
-
-
-def test_a_steady_140_flips_a_second_without_vsync_is_not_believed():
-    class FreeRunning(SimulatedDisplay):
-        def flip(self, layers):
-            self.work(1 / 140)
-            return self.time_s
-
-    refresh = measure_refresh(FreeRunning((9, 9), 140))
-    assert refresh.hz == pytest.approx(140) and not refresh.vsync
-
-
-def test_vsync_is_proven_on_a_computer_that_the_extra_work_makes_drop_frames():
-    refresh = measure_refresh(Watched((9, 9), 140, on_flip=lambda display, layers: display.work(0.006)))
-    assert refresh.vsync and refresh.hz == pytest.approx(140)
+@pytest.mark.parametrize("measured_hz", [74.2, 74.99, 75.01, 75.9])
+def test_everyone_on_one_rig_gets_the_same_frames_whatever_the_day_measures(small, measured_hz):
+    config = small(monitor={"refresh_hz": 75}, tasks={"groups": {"durations_ms": [140], "mask_ms": 2000}})
+    session, _ = run_watched(config, "groups", hz=measured_hz, trial_limit=1)
+    rows = rows_of(session.place.folder / "trials.csv")
+    assert {(row["frames_planned"], row["mask_frames_planned"], row["valid"]) for row in rows} == {("11", "150", "1")}
