@@ -89,7 +89,7 @@ def require_keys(check: Check, trials: Sequence[Trial]) -> None:
 
 def texts_of(config: Config, trials: Iterable[Trial]) -> list[str]:
     """All that a participant may be shown."""
-    texts = [config.session.model_dump_json()]
+    texts = [config.session.model_dump_json(), *config.participants.consent, config.participants.consent_question]
     for trial in {(trial.instructions, id(trial.response)): trial for trial in trials}.values():
         verdicts = getattr(trial.response, "verdicts", None)
         texts += [trial.instructions, getattr(trial.response, "question", ""), str(verdicts or "")]

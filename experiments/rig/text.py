@@ -14,7 +14,7 @@ from dotlab.errors import InputError
 from dotlab.fonts import covering, font_file
 from dotlab.stimuli.light import Rgb
 
-# Letters are 3% of the screen's height, and text fills at most this share of its width and height.
+# Letters are 3% of the screen's shorter side, and text fills at most this share of its width and height.
 _LETTERS_PER_SCREEN = 33
 _FILLED = 0.86
 _LINE_PITCH = 1.3
@@ -40,7 +40,7 @@ class Typesetter:
 
     @property
     def _letter_px(self) -> float:
-        return self.scale * max(self.screen_px[1] / _LETTERS_PER_SCREEN, 12)
+        return self.scale * max(min(self.screen_px) / _LETTERS_PER_SCREEN, 12)
 
     @property
     def _lines_per_page(self) -> int:

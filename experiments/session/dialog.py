@@ -123,6 +123,10 @@ class Desk:
         """Show the summary, take the note, and offer what comes next."""
         from dotlab.experiments.session.summary import summarise
 
+        if session.declined:
+            self._tell(Form(summarise(session), [DONE]))
+            self.typed["participant"] = ""
+            return None
         record, out, step = session.record, config.data("sessions"), None
         if record.status == "complete":
             with suppress(InputError):  # there is no protocol, or it is finished

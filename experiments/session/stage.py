@@ -97,7 +97,7 @@ class Stage:
 
     def run_trial(self, trial: Trial) -> Attempt:
         exposures = self.expose(trial)
-        onset_s, end_s = exposures[STIMULUS].flips_s[0], [*exposures.values()][-1].flips_s[-1]
+        onset_s, end_s = exposures[trial.last_stimulus].flips_s[0], [*exposures.values()][-1].flips_s[-1]
         press, answer = (None, None) if self._triggers.failure else self._take_answer(trial, onset_s, end_s)
         self._triggers.finish_pulse(self.display.work)
         if press:

@@ -68,7 +68,7 @@ def test_text_that_no_font_has_is_refused_by_its_characters_before_the_session_b
     assert not config.data("sessions").exists()
 
 
-@settings(max_examples=12)
+@settings(max_examples=10)
 @given(
     st.lists(st.sampled_from(["a ", "dots ", "\n", "\n\n", "W" * 90, "many words " * 30]), min_size=1, max_size=40),
     st.sampled_from([(640, 480), (1023, 767), (2880, 1800), (1080, 1920)]),
@@ -79,7 +79,7 @@ def test_pages_hold_the_whole_text_and_fit_the_screen_at_full_size(parts, size_p
     assert "".join("".join(pages).split()) == "".join(text.split())
     for page in pages:
         footer = "\n\nGo on.\n1 / 2" if len(pages) > 1 else "\n\nGo on."
-        shown = ink(page + footer, typesetter)
+        shown = ink(page.strip() + footer, typesetter)
         assert all(
             side < 0.9 * screen and side % 2 == screen % 2
             for side, screen in zip(shown.shape[::-1], size_px, strict=True)

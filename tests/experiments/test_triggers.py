@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from itertools import pairwise
 
 import pytest
 
@@ -40,7 +41,7 @@ def test_a_code_is_held_for_its_pulse_and_costs_no_frame(small, monkeypatch, hz)
 
     monkeypatch.setattr(live, "open_port", lambda settings: nullcontext(SlowPort()))
     run_watched(small(monitor={"refresh_hz": hz}), "number", display=display, trial_limit=2)
-    pulses = [(after, end - start) for (code, start), (after, end) in zip(written, written[1:], strict=False) if code]
+    pulses = [(after, end - start) for (code, start), (after, end) in pairwise(written) if code]
     assert len(pulses) == 16 and all(after == 0 and 0.01 <= held_s <= 0.012 + 1 / hz for after, held_s in pulses)
     assert {row["outcome"] for row in rows_of(folder() / "trials.csv")} == {"answered"}
 
