@@ -9,9 +9,11 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 from dotlab.files import file_stem, replace_text
+from dotlab.models.geometry.window.search import BUDGET
 from dotlab.models.statistics.regression import correlation
 from dotlab.stimuli.elements import Array
-from dotlab.stimuli.features import FEATURES, Features, measure_all
+from dotlab.stimuli.features import FEATURES, Features, measure
+from dotlab.stimuli.recipes import ProportionRecipe
 from dotlab.stimuli.render import render, render_screen, render_svg
 from dotlab.stimuli.sets import StimulusSet
 from dotlab.stimuli.view import View
@@ -19,13 +21,19 @@ from dotlab.tables import records_text
 from dotlab.workers import run_all
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL_PX = 8, 6, 220
+# Proving the groups of a crowded proportion display takes 25 times as long as a near count, and no analysis uses them.
+_CROWDED, _CROWDED_BUDGET = 64, 1_000_000
 _PLOTTED = [name for name in FEATURES if name == "n_groups" or not name.startswith(("n_", "exact"))]
 
 
 def describe(stimuli: StimulusSet, view: View, window_deg: float, occupancy_radius_deg: float, folder: Path) -> None:
     """Write features.csv, features.png and contact-sheet.png."""
     arrays = stimuli.main + stimuli.practice
-    features = measure_all(arrays, window_deg, occupancy_radius_deg)
+    is_proportion = isinstance(stimuli.blueprint.recipe, ProportionRecipe)
+    budgets = [_CROWDED_BUDGET if is_proportion and len(array) > _CROWDED else BUDGET for array in arrays]
+    names = tuple(FEATURES)
+    jobs = [(one, window_deg, occupancy_radius_deg, names, own) for one, own in zip(arrays, budgets, strict=True)]
+    features = run_all(measure, jobs, "Measuring arrays")
     rows = [{"array": array.name, **own} for array, own in zip(arrays, features, strict=True)]
     replace_text(folder / "features.csv", records_text(rows))
     _feature_plot(features[: len(stimuli.main)]).savefig(folder / "features.png", dpi=110)
@@ -84,7 +92,9 @@ def _contact_sheet(stimuli: StimulusSet, view: View) -> Image.Image:
 
 
 def _feature_plot(features: list[Features]) -> Figure:
-    figure = Figure(figsize=(12, 8), layout="constrained")
+    figure = Figure(figsize=(12, 8))
+    # Fixed margins, as an automatic layout draws the whole figure twice more.
+    figure.subplots_adjust(left=0.065, right=0.99, bottom=0.065, top=0.96, wspace=0.36, hspace=0.42)
     number = [own["n_dots"] for own in features]
     for index, name in enumerate(_PLOTTED, start=1):
         values = [own[name] for own in features]

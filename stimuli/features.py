@@ -1,7 +1,8 @@
 """What can be measured of an array. FEATURES says what each column means."""
 
+import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,9 +11,8 @@ from dotlab.models.arrays import Floats, nearest_neighbour_distances
 from dotlab.models.geometry.alpha_shape import alpha_shape
 from dotlab.models.geometry.hull import hull_area_deg2
 from dotlab.models.geometry.occupancy import occupancy_deg2
-from dotlab.models.geometry.window.search import group_dots
+from dotlab.models.geometry.window.search import BUDGET, group_dots
 from dotlab.stimuli.elements import Array
-from dotlab.workers import run_all
 
 FEATURES = {
     "n_dots": "Number of elements",
@@ -43,10 +43,14 @@ Features = dict[str, float | int | bool]
 
 
 def measure(
-    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str] = tuple(FEATURES)
-) -> Features:
-    """The named features, NaN where one has no value. An array of two kinds also gets them for each kind."""
-    found = _measure(array, window_deg, occupancy_radius_deg, names)
+    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str] = tuple(FEATURES),
+    budget: int = BUDGET,
+) -> Features:  # fmt: skip
+    """The named features, NaN where one has no value. An array of two kinds also gets them for each kind.
+
+    `budget` limits the search for the groups of the whole array.
+    """
+    found = _measure(array, window_deg, occupancy_radius_deg, names, budget)
     kinds = sorted(set(array.kind.tolist()))
     if len(kinds) == 2:
         by_kind = [name for name in names if name not in _OF_THE_WHOLE]
@@ -55,10 +59,6 @@ def measure(
             suffix = kind.removeprefix("disc_").removeprefix("line_")
             found |= {f"{name}_{suffix}": value for name, value in own.items()}
     return found
-
-
-def measure_all(arrays: Iterable[Array], window_deg: float, occupancy_radius_deg: float) -> list[Features]:
-    return run_all(measure, [(array, window_deg, occupancy_radius_deg) for array in arrays], "Measuring arrays")
 
 
 def feature_table(
@@ -81,27 +81,33 @@ def feature_table(
     return {name: table[name].round(9) for name in names}
 
 
-def _measure(array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str]) -> Features:
-    n, size, width = len(array), array.size_deg, array.width_deg
-    is_line = np.strings.startswith(array.kind, "line")
-    area = float(np.where(is_line, size * width, np.pi / 4 * size**2).sum())
+def _measure(
+    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str], budget: int = BUDGET
+) -> Features:
+    n, area, perimeter = len(array), 0.0, 0.0
+    for kind, size, width in zip(array.kind.tolist(), array.size_deg.tolist(), array.width_deg.tolist(), strict=True):
+        if kind.startswith("line"):
+            area, perimeter = area + size * width, perimeter + 2 * (size + width)
+        else:
+            area, perimeter = area + math.pi / 4 * size * size, perimeter + math.pi * size
     hull = hull_area_deg2(array.xy)
+    centred = array.xy - array.xy.sum(axis=0) / n
     found: Features = {
         "n_dots": n,
         "hull_area_deg2": hull,
         "density_per_deg2": n / hull if hull else np.nan,
         "total_area_deg2": area,
-        "total_perimeter_deg": float(np.where(is_line, 2 * (size + width), np.pi * size).sum()),
-        "nearest_neighbour_deg": float(nearest_neighbour_distances(array.xy).mean()) if n > 1 else np.nan,
-        "rms_radius_deg": float(np.sqrt(array.xy.var(axis=0).sum())),
+        "total_perimeter_deg": perimeter,
+        "nearest_neighbour_deg": float(nearest_neighbour_distances(array.xy).sum()) / n if n > 1 else np.nan,
+        "rms_radius_deg": math.sqrt((centred * centred).sum() / n),
         "n_colors": len(set(array.color) - {""}),
         "n_lines": len(array.lines),
         "n_joined_pairs": array.n_joined_pairs,
-        "dewind_size": float(np.log2(area * area / n)) if area else np.nan,
-        "dewind_spacing": float(np.log2(hull * hull / n)) if hull else np.nan,
+        "dewind_size": math.log2(area * area / n) if area else np.nan,
+        "dewind_spacing": math.log2(hull * hull / n) if hull else np.nan,
     }
     if not _GROUPING.isdisjoint(names):
-        groups = group_dots(array.xy, window_deg)
+        groups = group_dots(array.xy, window_deg, budget)
         found |= {"n_groups": groups.n_groups, "clustering_index": groups.clustering_index, "exact": groups.exact}
         found["n_groups_lower_bound"] = groups.lower_bound
     if "alpha_area_deg2" in names:
