@@ -5,6 +5,8 @@ import numpy as np
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.compiled import compiled
 
+TIE = 1e-9  # distances this close count as equal
+
 
 @compiled
 def count_of(labels: Ints) -> int:

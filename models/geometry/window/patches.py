@@ -5,8 +5,8 @@ import numpy as np
 from dotlab.models.arrays import Floats, Ints, distances
 from dotlab.models.geometry.window.budget import Budget
 from dotlab.models.geometry.window.candidates import Candidates, Flags, list_candidates
-from dotlab.models.geometry.window.partition import centroids_of, count_of, spread_of
-from dotlab.models.geometry.window.proof import TIE, Proof
+from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, spread_of
+from dotlab.models.geometry.window.proof import Proof
 
 _FEWEST_GROUPS, _MOST_GROUPS = 8, 24
 _STEPS_PER_PATCH = 100_000_000

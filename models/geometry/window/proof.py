@@ -12,13 +12,14 @@ import numpy as np
 from dotlab.models.arrays import Floats, Ints, distances
 from dotlab.models.geometry.window.budget import Budget
 from dotlab.models.geometry.window.candidates import Candidates, Flags
+from dotlab.models.geometry.window.cuts import broken_cuts
+from dotlab.models.geometry.window.partition import TIE
 from dotlab.models.geometry.window.relaxation import Relaxation
 
-TIE = 1e-9
 # Each group costs 1 and a little for its scatter, since compact groups are more often stable. A whole partition's
 # extra cost is less than this.
 _EXTRA_COST = 0.01
-_ROOT_CUT_ROUNDS = 5
+_ROOT_CUT_ROUNDS = 8
 _STEPS_PER_NODE = 200_000  # what the interpreter spends
 
 
@@ -44,7 +45,7 @@ class Proof:
         weights = 0.99 - 0.1 * (np.arange(len(scatter)) * 0.618033988749895 % 1)
         costs = 1 + _EXTRA_COST * weights * scatter / (len(xy) * radius**2)
         root = Relaxation.of(holds, circles, costs, prices)
-        self._open.append(_Node(root, np.zeros(len(costs), bool), prices.sum(), _ROOT_CUT_ROUNDS))
+        self._open.append(_Node(root, np.zeros(len(costs), bool), max(1.0, prices.sum()), _ROOT_CUT_ROUNDS))
 
     @property
     def lower_bound(self) -> int:
@@ -72,14 +73,15 @@ class Proof:
             whole = len(groups) <= k and (holds.sum(axis=1) == 1).all()
             if whole:
                 shares = np.ones(len(groups))
-            if (whole or cut_rounds > 0) and len(cuts := _cuts(self._xy, relaxed, groups, shares)):
+            if (whole or cut_rounds > 0) and len(cuts := broken_cuts(self._xy, relaxed, groups, shares)):
                 budget.spend(5 * cuts.size + relaxed.holds.size // 2)
                 self._open.append(_Node(relaxed.with_cuts(cuts), none, bound, cut_rounds - 1))
             elif whole:
                 self._open.append(_Node(relaxed, none, bound, 1))
                 return holds.argmax(axis=1)
             else:
-                group = groups[np.where(shares < 0.999, shares, 0).argmax()]
+                # Taking a large group with a large share settles the most.
+                group = groups[np.where(shares < 0.999, shares * holds.sum(axis=0), 0).argmax()]
                 none[group] = True
                 rivals = _rivals(self._xy, relaxed, group)
                 self._open += [_Node(relaxed, none, bound, 1), _Node(relaxed, rivals, bound, 1)]
@@ -96,25 +98,3 @@ def _rivals(xy: Floats, relaxed: Relaxation, group: int) -> Flags:
     rivals: Flags = np.logical_or.reduce(clashes)
     rivals[group] = False
     return rivals
-
-
-def _cuts(xy: Floats, relaxed: Relaxation, groups: Ints, shares: Floats) -> Flags:
-    """Sets of groups of which a stable partition has at most one, but whose shares sum to more.
-
-    Take a dot, a distance and a second dot. The set is the groups that hold the dot at that distance or more, with the
-    second dot's groups whose centroids are nearer to it.
-    """
-    holds, centroids = relaxed.holds[: len(xy), groups], relaxed.circles[:2].T
-    dots, homes = holds.nonzero()
-    apart = distances(xy, centroids[groups])[dots]
-    limits = apart[np.arange(len(dots)), homes][:, None]
-    drawn = ((apart < limits - TIE) * shares) @ holds.T
-    total = (holds[dots] & (apart >= limits)) @ shares + drawn.max(axis=1)
-    broken = np.flatnonzero(total > 1.05)
-    if not len(broken):
-        return relaxed.holds[:0]
-    broken = broken[np.argsort(-total[broken], kind="stable")]
-    worst = broken[np.unique(dots[broken], return_index=True)[1]]
-    apart, limits = distances(xy[dots[worst]], centroids), limits[worst]
-    second = relaxed.holds[drawn[worst].argmax(axis=1)]
-    return relaxed.holds[dots[worst]] & (apart >= limits) | second & (apart < limits - TIE)

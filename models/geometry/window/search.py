@@ -16,9 +16,9 @@ from dotlab.models.geometry.window.bounds import discs_needed, farthest_first
 from dotlab.models.geometry.window.budget import Budget
 from dotlab.models.geometry.window.candidates import list_candidates
 from dotlab.models.geometry.window.descent import tightest
-from dotlab.models.geometry.window.partition import centroids_of, count_of, spread_of
+from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, spread_of
 from dotlab.models.geometry.window.patches import regroup
-from dotlab.models.geometry.window.proof import TIE, Proof
+from dotlab.models.geometry.window.proof import Proof
 
 BUDGET = 6_000_000_000
 CURVE_BUDGET = 600_000_000  # for each number of groups
@@ -142,8 +142,8 @@ def _fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
     if prove(budget.part(0.2)):
         return labels, bound
     bound = max(bound, discs_needed(xy, radius, budget.part(0.05)))
-    labels = _thin_out(xy, labels, radius, bound, 200 * len(xy), budget.part(0.1 if proof else 0.5))
-    labels = regroup(xy, labels, radius, bound, budget.part(0.4 if proof else 1))
+    labels = _thin_out(xy, labels, radius, bound, 200 * len(xy), budget.part(0.03 if proof else 0.3))
+    labels = regroup(xy, labels, radius, bound, budget.part(0.3 if proof else 1))
     prove(budget)
     return labels, bound
 
