@@ -1,7 +1,6 @@
-"""Fitting reported group counts with any model that has one parameter.
+"""The published way to fit reported counts of groups: one parameter, no gain, and the least absolute error.
 
-Each model's count is a step function of its parameter, so it is tabulated once on a fine grid. A fit, a
-bootstrap and a held-out fold are then the same weighted sum of absolute errors.
+Each model's count is a step function of its parameter, so it is tabulated once on a fine grid.
 """
 
 from dataclasses import dataclass
@@ -11,10 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.geometry.window.search import CountCurve
-from dotlab.models.statistics.held_out import held_out_regression, number_curve
-from dotlab.models.statistics.intervals import Interval, crossed_mean, crossed_weights, percentile_interval
 
-WINDOWS_DEG = np.geomspace(0.25, 64, 1201)
 THRESHOLDS = np.linspace(0.01, 3, 300)
 COUNT_FACTORS = np.geomspace(0.1, 10, 461)
 _TRIALS_AT_ONCE = 2000
@@ -29,30 +25,12 @@ class Predictions:
 
 
 @dataclass(frozen=True)
-class Counts:
-    """A value for each trial. Participants and arrays are numbered from 0."""
-
-    participant: Ints
-    array: Ints
-    response: Floats
-
-    def where(self, chosen: ArrayLike) -> "Counts":
-        rows = np.asarray(chosen)
-        return Counts(self.participant[rows], self.array[rows], self.response[rows])
-
-
-@dataclass(frozen=True)
 class CountFit:
-    """`open_ended` says that the edge of the grid fits as well, so the value is only a bound."""
+    """`parameter` is NaN if the edge of the grid fits as well as its place, `index`."""
 
-    parameter: Interval
+    parameter: float
     index: int
     mean_abs_error: float
-    open_ended: bool
-
-
-def window_predictions(curves: list[CountCurve]) -> Predictions:
-    return Predictions(WINDOWS_DEG, np.array([curve.count(WINDOWS_DEG) for curve in curves], np.int16))
 
 
 def count_only(n_dots: ArrayLike, factor: ArrayLike) -> NDArray[np.int16]:
@@ -64,71 +42,31 @@ def count_only_predictions(n_dots: ArrayLike) -> Predictions:
     return Predictions(COUNT_FACTORS, count_only(n_dots, COUNT_FACTORS))
 
 
-def simulate_counts(n_groups: ArrayLike, noise: float, rng: np.random.Generator) -> Floats:
-    """An observer who reports the model's count with log-normal noise."""
-    return np.asarray(n_groups) * np.exp(noise * rng.standard_normal(np.shape(n_groups)))
-
-
-def summed_errors(model: Predictions, trials: Counts, by_array: Floats, by_person: Floats | None = None) -> Floats:
-    """Absolute error at each grid value, summed under each row of weights."""
-    total = np.zeros((len(by_array), len(model.grid)))
-    for start in range(0, len(trials.array), _TRIALS_AT_ONCE):
-        part = trials.where(np.arange(start, min(start + _TRIALS_AT_ONCE, len(trials.array))))
-        weights = by_array[:, part.array] * (1 if by_person is None else by_person[:, part.participant])
-        total += weights @ np.abs(model.counts[part.array] - part.response[:, None])
+def summed_errors(model: Predictions, array: Ints, response: Floats) -> Floats:
+    """The absolute error of these trials at each grid value."""
+    total = np.zeros(len(model.grid))
+    for start in range(0, len(array), _TRIALS_AT_ONCE):
+        part = slice(start, start + _TRIALS_AT_ONCE)
+        total += np.abs(model.counts[array[part]] - response[part, None]).sum(axis=0)
     return total
 
 
-def error_curve(model: Predictions, trials: Counts) -> Floats:
-    return summed_errors(model, trials, np.ones((1, len(model.counts))))[0] / len(trials.array)
+def least_error(grid: Floats, mean_errors: Floats) -> CountFit:
+    """The middle one of the grid values that tie for the least error."""
+    ties = np.flatnonzero(mean_errors <= mean_errors.min() + 1e-11)
+    best = int(ties[(len(ties) - 1) // 2])
+    open_ended = len(grid) > 1 and (ties[0] == 0 or ties[-1] == len(grid) - 1)
+    return CountFit(np.nan if open_ended else float(grid[best]), best, float(mean_errors[best]))
 
 
-def best_index(errors: Floats) -> Ints:
-    """The middle one of the grid values that tie for the least error, in each row."""
-    tied = np.cumsum(errors <= errors.min(axis=-1, keepdims=True) + 1e-9, axis=-1)
-    return np.argmax(2 * tied >= tied[..., -1:], axis=-1)
-
-
-def fit_counts(model: Predictions, trials: Counts, resamples: int, rng: np.random.Generator) -> CountFit:
-    """The value with the least mean absolute error, with a bootstrap interval if `resamples` is not 0."""
-    errors = error_curve(model, trials)
-    best = int(best_index(errors))
-    ties = np.flatnonzero(errors <= errors[best] + 1e-9)
-    if len(errors) == 1:  # a model whose parameter is fixed
-        return CountFit(Interval(float(model.grid[0])), 0, float(errors[0]), False)
-    if ties[0] == 0 or ties[-1] == len(errors) - 1:
-        return CountFit(Interval(np.nan), best, float(errors[best]), True)
-    value = Interval(float(model.grid[best]))
-    if resamples and len(np.unique(trials.array)) >= 5:
-        resampled = best_index(
-            summed_errors(model, trials, *crossed_weights(trials.array, trials.participant, resamples, rng))
-        )
-        value = percentile_interval(value.estimate, model.grid[resampled])
-        # Every value that fits as well belongs in the interval.
-        low, high = min(value.low, model.grid[ties[0]]), max(value.high, model.grid[ties[-1]])
-        value = Interval(value.estimate, float(low), float(high))
-    return CountFit(value, best, float(errors[best]), False)
-
-
-def held_out_counts(model: Predictions, trials: Counts, fold: Ints) -> NDArray[np.int16]:
+def held_out_counts(model: Predictions, array: Ints, response: Floats, fold: Ints) -> Floats:
     """Each trial's prediction from a fit to the arrays of the other folds."""
-    training = 1.0 * (fold != np.arange(fold.max() + 1)[:, None])
-    return model.counts[trials.array, best_index(summed_errors(model, trials, training))[fold[trials.array]]]
-
-
-def held_out_number_curve(n_dots: Floats, trials: Counts, fold: Ints) -> Floats:
-    """A rival that sees only the number but may bend as it likes, so that no model wins by its curve's shape."""
-    log_response = np.log(np.maximum(trials.response, 0.5))
-    predicted = np.exp(held_out_regression([number_curve(n_dots)], trials.array, log_response, fold))
-    return predicted if np.any(trials.response % 1) else np.rint(predicted)
-
-
-def gain_over_number(
-    predicted: Floats, blind: list[Floats], trials: Counts, resamples: int, rng: np.random.Generator
-) -> Interval:
-    """A model's absolute error less that of the best of the `blind` predictions."""
-    rival = min((np.abs(one - trials.response) for one in blind), key=np.mean)
-    return crossed_mean(np.abs(predicted - trials.response) - rival, trials.array, trials.participant, resamples, rng)
+    of_fold = {one: fold[array] == one for one in np.unique(fold[array])}
+    errors = {one: summed_errors(model, array[rows], response[rows]) for one, rows in of_fold.items()}
+    predicted, total = np.zeros(len(array)), np.sum(list(errors.values()), axis=0)
+    for one, rows in of_fold.items():
+        predicted[rows] = model.counts[array[rows], least_error(model.grid, total - errors[one]).index]
+    return predicted
 
 
 def own_window_deg(curve: CountCurve, response: Floats) -> Floats:

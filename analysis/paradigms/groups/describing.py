@@ -1,170 +1,185 @@
-"""Counting groups (Im et al., Exp. 1): the default analyses."""
+"""The default analyses of counted groups, as the report gives them."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from dotlab.analysis.dataset import Dataset
-from dotlab.analysis.figures import model_errors
-from dotlab.analysis.findings import GROUP, POOLED
-from dotlab.analysis.paradigms.draft import Draft
-from dotlab.analysis.paradigms.groups import figures, published
-from dotlab.analysis.paradigms.groups.fits import LABELS, MIN_ARRAYS_TO_HOLD_OUT, PARAMETERS, GroupingFits, fit_grouping
-from dotlab.analysis.paradigms.groups.paper import add_paper_analyses
-from dotlab.analysis.wording import counted
-from dotlab.models.arrays import Floats
-from dotlab.models.estimation.group_counts import gain_over_number
-from dotlab.models.statistics.held_out import others_median
-from dotlab.models.statistics.intervals import Interval, crossed_mean, mean_interval, repeated_measures_p_value
-from dotlab.models.statistics.regression import correlation
-from dotlab.models.statistics.testing import p_text
+from dotlab.analysis.figures import COLUMN_IN, PAGE_IN
+from dotlab.analysis.findings import POOLED
+from dotlab.analysis.paradigms.groups import figures
+from dotlab.analysis.paradigms.groups.estimates import parameter_of
+from dotlab.analysis.paradigms.groups.fits import GroupsFit, RuleFit
+from dotlab.analysis.paradigms.groups.held_out import MIN_ARRAYS_TO_HOLD_OUT
+from dotlab.analysis.paradigms.groups.labels import LABELS, heading
+from dotlab.analysis.paradigms.groups.methods import methods
+from dotlab.analysis.paradigms.groups.paper.describing import paper_items
+from dotlab.analysis.paradigms.paradigm import Cell
+from dotlab.analysis.section import Note, Plot, Section, Shelf, Table
+from dotlab.analysis.wording import counted, levels_text
+from dotlab.models.estimation.grouping.comparison import BLEND
+from dotlab.models.geometry.rules import RULES
 
-SMALLER_WINDOWS = (
-    "An exact search finds fewer groups than restarted k-means, which makes its windows about 10% smaller."
-)
+_MANY_STRAYS = 0.05
+_HEADINGS = {
+    "window_deg": "Window (°)",
+    "window_error": "Held-out error (groups)",
+    "duration_ms": "Duration (ms)",
+    "explained": "Share explained beyond number",
+    "behind_best": "Against the best",
+    "held_out_error": "Mean absolute error (groups)",
+    "error_minus_count_only": "Less that of the root of number",
+    "r_with_mean_response": "R with the mean response",
+    "participant_sd": "SD of its log between people",
+    "trial_sd": "SD of its log between trials",
+    "settled": "People with their own fit",
+}
 
 
-def analyse_groups(data: Dataset) -> Draft:
-    section, fits = Draft(), fit_grouping(data)
-    _record_fits(section, data, fits)
-    if fits.curves:
-        _windows(section, data, fits)
-    else:
-        section.findings.append("The dots' positions are not known, so only the count-only model could be fitted.")
-    _held_out(section, data, fits)
-    if fits.curves:
-        _durations(section, data, fits)
-    add_paper_analyses(section, data, fits)
+def describe(cell: Cell[GroupsFit]) -> Section:
+    fit = cell.fit
+    section = Section(_headline(cell), list(_threats(cell)), methods=list(methods(cell)))
+    if fit.stray:
+        section.add(Note(f"The default fits set aside {counted(fit.stray, 'stray answer')}, and use {fit.trials:,}."))
+    if not fit.scores:
+        section.add(Note(f"Held-out errors need {MIN_ARRAYS_TO_HOLD_OUT} or more arrays.", Shelf.MODELS))
+    section.add(_durations(fit), _held_out(fit), _rules(fit), _people(fit))
+    if (window := fit.rules.get("window")) and window.settled > 1:
+        caption = (
+            "Each participant's window and gain with 95% intervals. The band is the interval of the typical value."
+        )
+        own = {name: one for name, one in window.own.items() if one.settled}
+        arguments = own, window.typical.scale, window.gain
+        section.add(Plot("windows", caption, (PAGE_IN, 2.6), figures.people, arguments, Shelf.PARTICIPANTS))
+    section.add(*paper_items(cell.data, fit.paper))
     return section
 
 
-def _record_fits(section: Draft, data: Dataset, fits: GroupingFits) -> None:
-    records = []
-    for name, observer in fits.observers.items():
-        response = data.response if name == POOLED else data.response[data.person == data.people.index(name)]
-        records.append({"participant": name, "trials": len(response)})
-        for model, fit in observer.fits.items():
-            parameter = PARAMETERS[model]
-            section.estimate(
-                name, model, "paper", {parameter: fit.parameter.estimate, "mean_abs_error": fit.mean_abs_error}
-            )
-            error = np.abs(observer.held_out[model] - response).mean() if observer.held_out else np.nan
-            section.estimate(name, model, "default", {parameter: fit.parameter, "mean_abs_error": error})
-            if model != "code":
-                records[-1][f"{model}_{parameter}".replace("window_window", "window")] = fit.parameter
-            records[-1][f"{model}_error"] = error
-            if fit.open_ended and model == "window":
-                section.notes.append(f"{name}: the responses fit an endless range of windows, so none is given.")
-    section.table("fits", "Each model's parameter, and its mean absolute error in groups on held-out arrays.", records)
-
-
-def _windows(section: Draft, data: Dataset, fits: GroupingFits) -> None:
-    pooled = fits.observers[POOLED].fits["window"].parameter
-    own = [fits.observers[name].fits["window"].parameter for name in data.people]
-    if np.isnan(pooled.estimate):
-        section.findings.append("The responses do not settle on any grouping window.")
-        return
-    known = [window.estimate for window in own if np.isfinite(window.estimate)]
-    spread = f" Their own windows run from {min(known):.2f}° to {max(known):.2f}°." if len(known) > 1 else ""
-    section.findings.append(
-        f"The grouping window is {pooled:.2f°}, from {counted(len(own), 'participant')} and "
-        f"{counted(len(fits.curves), 'array')}.{spread} The paper found {published.WINDOW_DEG}°. {SMALLER_WINDOWS}"
-    )
-    if unproven := sum(not curve.is_exact(pooled.estimate) for curve in fits.curves):
-        section.notes.append(
-            f"At this window, the count of {counted(unproven, 'array')} is the best found but not proven."
-        )
-    caption = f"Each participant's window with its 95% interval; the band is the pooled interval. {SMALLER_WINDOWS}"
-    section.plot("windows", caption, (6.5, 2.8), figures.windows, data.people, own, pooled)
-
-
-def _held_out(section: Draft, data: Dataset, fits: GroupingFits) -> None:
-    predictions = {model: np.array(counts) for model, counts in fits.observers[POOLED].held_out.items()}
-    if not predictions:
-        section.notes.append(f"Comparing models on held-out arrays needs {MIN_ARRAYS_TO_HOLD_OUT} or more arrays.")
-        return
-
-    def mean(values: Floats) -> Interval:
-        known = np.isfinite(values)
-        return crossed_mean(
-            values[known], data.array[known], data.person[known], data.settings.bootstraps, data.rng("held out")
-        )
-
-    others = others_median(data.array, data.person, data.response)
-    if data.has_arrays and np.isfinite(others).mean() > 0.9:
-        predictions["other_observers"] = others
+def _headline(cell: Cell[GroupsFit]) -> str:
+    fit, (positions, rule, duration) = cell.fit, cell.findings
+    if not fit.evidence:
+        return "The dots' positions are not known, so the counts of groups could only be related to the number of dots."
+    if not positions.claim.test:
+        return "These data cannot show whether the counts of groups depended on where the dots were."
+    if not positions.shown:
+        return "There was no evidence that the counts of groups depended on more than the number of dots."
+    sentence = "Counts of groups depended on where the dots were"
+    if not rule.shown:
+        sentence += ", but no one rule of grouping was shown to explain them"
     else:
-        section.notes.append("The agreement ceiling needs two or more participants who saw the same arrays.")
-    errors = {model: np.abs(predicted - data.response) for model, predicted in predictions.items()}
-    records: list[dict[str, Any]] = []
-    for model, predicted in predictions.items():
-        by_array = np.bincount(data.array, predicted) / np.bincount(data.array)
-        is_model = model in LABELS
-        values = {
-            "held_out_error": mean(errors[model]),
-            "error_minus_count_only": mean(errors[model] - errors["count_only"]) if model != "count_only" else np.nan,
-            "r_with_mean_response": correlation(by_array, data.mean_response) if is_model else np.nan,
-        }
-        section.estimate(POOLED, model, "default", values)
-        records.append({"model": LABELS.get(model, "Other observers (ceiling)"), **values})
-    caption = "Error on held-out arrays with one parameter for everyone, and that of the other observers' median."
-    section.table("held-out", caption, records)
-    labels, means = ([record[key] for record in records] for key in ("model", "held_out_error"))
-    section.plot("held-out", caption, (6.5, 2.2), model_errors, labels, means, "Mean absolute error (groups)")
-    if "window" in errors:
-        blind = [predictions["count_only"], predictions["count_curve"]]
-        gain = gain_over_number(
-            predictions["window"], blind, fits.trials, data.settings.bootstraps, data.rng("held out")
-        )
-        verdict = "cannot be told from" if not gain.excludes(0) else "beats" if gain.estimate < 0 else "loses to"
-        warning = " So the fitted window is no evidence that people grouped by it." * (verdict != "beats")
-        listing = "; ".join(f"{label} {value.estimate:.2f}" for label, value in zip(labels, means, strict=True))
-        section.findings.append(
-            f"On held-out arrays the window model {verdict} the best model that sees only the number of dots: its "
-            f"error differs by {gain:+.2f} groups.{warning} Mean absolute errors: {listing}."
-        )
+        name = rule.verdict.word
+        sentence += f", and were best explained by {LABELS[name]}"
+        if np.isfinite((value := parameter_of(RULES[name], fit.rules[name].typical.scale)).estimate):
+            unit, word = ("", "threshold") if RULES[name].inverse else ("°", "scale")
+            word = "diameter" if RULES[name].parameter == "window_deg" else word
+            sentence += f", at a {word} of {value.estimate:.2f}{unit} (95% CI {value.low:.2f} to {value.high:.2f})"
+    if duration.shown:
+        sentence += "; the fitted window changed with duration"
+    return f"{sentence}."
 
 
-def _durations(section: Draft, data: Dataset, fits: GroupingFits) -> None:
-    pooled = fits.observers[POOLED].by_duration
-    if not pooled:
-        section.notes.append("Testing whether the window changes with duration needs from 2 to 12 different durations.")
+def _threats(cell: Cell[GroupsFit]) -> Iterator[str]:
+    fit, (positions, rule, _) = cell.fit, cell.findings
+    if fit.stray > _MANY_STRAYS * (fit.trials + fit.stray):
+        yield f"{counted(fit.stray, 'answer')} lay far from their participant's usual counts, and were set aside."
+    if not fit.evidence:
         return
-    records = []
-    for name, observer in fits.observers.items():
-        records.append(
-            {"participant": name} | {f"{ms:g}_ms": fit.parameter for ms, fit in observer.by_duration.items()}
+    window = fit.rules["window"]
+    if (window.settled or np.isfinite(window.typical.scale.estimate)) and rule.verdict.word != "window":
+        if not positions.shown:
+            yield "Positions are not shown to matter, so a fitted window is no evidence that people grouped by it."
+        else:
+            yield "The window is not shown to be the rule, so take a fitted window only as a scale of grouping."
+    if positions.shown and (unsettled := len(window.own) - window.settled):
+        yield f"The answers of {unsettled:,} of {counted(len(window.own), 'participant')} do not settle on a window."
+    if (excess := fit.evidence.excess).any():
+        others = f" Without them the window is {fit.proven_window:.2f°}."
+        yield (
+            f"On {counted(np.count_nonzero(excess), 'trial')} the fewest groups at the fitted window are not proven, "
+            f"and the count may be up to {excess.max()} too high, which would widen the window."
+            f"{others if np.isfinite(fit.proven_window.estimate) else ''}"
         )
-        for ms, fit in observer.by_duration.items():
-            section.estimate(name, "window_by_duration", "default", {"window_deg": fit.parameter}, f"{ms:g} ms")
-    rows = [
-        [own[ms].parameter.estimate if ms in own else np.nan for ms in pooled]
-        for own in (fits.observers[name].by_duration for name in data.people)
+
+
+def _durations(fit: GroupsFit) -> Table:
+    records = [
+        {"duration_ms": ms, "window_deg": own.typical.scale, "gain": own.gain, "settled": own.settled}
+        for ms, own in fit.by_duration.items()
     ]
-    windows = np.array(rows)
-    section.table("fig5d-durations", "The window in degrees at each duration.", records)
-    caption = "Fig. 5d. The pooled window at each duration with its 95% interval, and each participant's in grey."
-    section.plot(
-        "fig5d-durations",
-        caption,
-        (4.5, 2.8),
-        figures.durations,
-        list(pooled),
-        [fit.parameter for fit in pooled.values()],
-        windows,
+    return Table("durations", "The typical window and gain at each duration.", records, headings=_HEADINGS)
+
+
+def _held_out(fit: GroupsFit) -> Table:
+    comparison = fit.evidence and fit.evidence.comparison
+    standings = comparison.standings if comparison else {}
+    records: list[dict[str, Any]] = [
+        {
+            "model": heading(name),
+            "explained": score.explained,
+            "behind_best": str(standings[name].behind or "") if name in standings else "",
+            "held_out_error": score.error,
+            "error_minus_count_only": score.error_minus_count_only,
+            "r_with_mean_response": score.r_with_mean_response,
+        }
+        for name, score in fit.scores.items()
+    ]
+    if blend := standings.get(BLEND):
+        records.append({"model": heading(BLEND), "explained": blend.explained, "behind_best": str(blend.behind or "")})
+    caption = "Each model on held-out arrays, with each participant's own parameters, and 95% intervals."
+    return Table("held-out", caption, records, Shelf.MODELS, _HEADINGS)
+
+
+def _rules(fit: GroupsFit) -> Table:
+    records = [
+        {
+            "rule": heading(name),
+            "parameter": RULES[name].parameter.replace("_deg", " (°)"),
+            "value": parameter_of(RULES[name], own.typical.scale),
+            "gain": own.gain,
+            "exponent": own.exponent,
+            "participant_sd": own.typical.participant_sd,
+            "trial_sd": own.typical.trial_sd,
+            "settled": own.settled,
+        }
+        for name, own in fit.rules.items()
+    ]
+    caption = "Each rule's typical parameter. The gain is reported over counted groups, and the exponent its power."
+    return Table("rules", caption, records, Shelf.MODELS, _HEADINGS)
+
+
+def _people(fit: GroupsFit) -> Table:
+    window, score = fit.rules.get("window"), fit.scores.get("window")
+    records: list[dict[str, Any]] = []
+    if window:
+        records.append({"participant": POOLED, "window_deg": window.typical.scale, "gain": window.gain})
+        for name, own in window.own.items():
+            records.append({"participant": name, "window_deg": own.scale, "gain": own.gain, "exponent": own.exponent})
+            if score:
+                records[-1]["window_error"] = score.own_error[name]
+    caption = "Each participant's window and gain. The cells are empty where the answers do not settle on a window."
+    return Table("fits", caption, records, Shelf.PARTICIPANTS, _HEADINGS)
+
+
+def overview(cells: Sequence[Cell[GroupsFit]]) -> Plot:
+    columns, rankings = [], {}
+    for cell in cells:
+        fit, level = cell.fit, levels_text(cell.data.levels)
+        if window := fit.rules.get("window"):
+            columns.append(_column(level or "All trials", window))
+        if len(cells) == 1:
+            columns += [_column(f"{ms:g} ms", own) for ms, own in fit.by_duration.items()]
+        if scores := {heading(name): score for name, score in fit.scores.items() if score.own_explained}:
+            rankings[level] = [figures.Column(name, one.explained, one.own_explained) for name, one in scores.items()]
+    if not rankings:
+        curves = {levels_text(cell.data.levels): figures.number_curves(cell.data.trials) for cell in cells}
+        caption = "The mean count of groups at each number of dots, with each participant's behind it."
+        return Plot("overview", caption, (COLUMN_IN, 2.6), figures.counts_by_number, (curves,))
+    caption = (
+        "(a) How much of the variance beyond number each model predicts on held-out arrays. (b) The typical window. "
+        "Bars are 95% intervals, and the small points are participants."
     )
-    windows = windows[np.isfinite(windows).all(axis=1)]
-    if len(windows) < 3:
-        section.notes.append(
-            "Testing whether the window changes with duration needs three participants who saw every duration."
-        )
-        return
-    p_value = repeated_measures_p_value(np.log(windows))
-    change = mean_interval(windows[:, -1] - windows[:, 0])
-    section.estimate(GROUP, "window_by_duration", "default", {"change_deg": change, "p_value": p_value})
-    doubt = "only inconclusive" if change.excludes(0) else "no"
-    verdict = "The window changes" if p_value < 0.05 else f"There is {doubt} evidence that the window changes"
-    section.findings.append(
-        f"{verdict} with duration (repeated-measures {p_text(p_value)}). From {min(pooled):g} to {max(pooled):g} ms "
-        f"it moves by {change:+.2f°}. The paper found no change."
-    )
+    return Plot("overview", caption, (PAGE_IN, 2.7), figures.overview, (rankings, columns))
+
+
+def _column(label: str, fit: RuleFit) -> figures.Column:
+    return figures.Column(label, fit.typical.scale, [own.scale.estimate for own in fit.own.values() if own.settled])

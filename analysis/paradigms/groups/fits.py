@@ -1,118 +1,113 @@
-"""Every model of grouping, fitted to each participant and to all of them."""
+"""Every number that the analysis of counted groups gives."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dotlab.analysis.dataset import Dataset, stream
-from dotlab.analysis.findings import POOLED
-from dotlab.models.arrays import Floats
-from dotlab.models.estimation.group_counts import (
-    THRESHOLDS,
-    CountFit,
-    Counts,
-    Predictions,
-    count_only_predictions,
-    fit_counts,
-    held_out_counts,
-    held_out_number_curve,
-    window_predictions,
-)
-from dotlab.models.geometry import code
-from dotlab.models.geometry.window.search import CountCurve, count_curve
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.paradigms.groups.held_out import Score, held_out_scores
+from dotlab.analysis.paradigms.groups.inputs import answers_in, layouts_of
+from dotlab.analysis.paradigms.groups.paper.fits import PaperFits, fit_paper
+from dotlab.models.estimation.grouping.answers import Answers
+from dotlab.models.estimation.grouping.evidence import Evidence, weigh
+from dotlab.models.estimation.grouping.layouts import Layouts
+from dotlab.models.estimation.grouping.scales import OwnFit, ScaleFits, Typical, fit_scales, typical_scale
+from dotlab.models.geometry.rules import RULES
 from dotlab.models.statistics.held_out import deal_folds
-
-PARAMETERS = {"window": "window_deg", "code": "threshold", "code_fitted": "threshold", "count_only": "factor"}
-LABELS = {
-    "window": "Window",
-    "code": "CODE",
-    "code_fitted": "CODE, fitted",
-    "count_only": "Count only",
-    "count_curve": "Count only, any curve",
-}
-MIN_ARRAYS_TO_HOLD_OUT = 10
+from dotlab.models.statistics.intervals import Interval, mean_interval
 
 
 @dataclass(frozen=True)
-class ArrayModels:
-    curve: CountCurve
-    code_counts: tuple[int, ...]
-    original_code_count: int
+class RuleFit:
+    """`own` has the people who gave answers. `mean_scale` and `gain` are geometric means of those that settled."""
+
+    own: dict[str, OwnFit]
+    typical: Typical
+    mean_scale: Interval
+    gain: Interval
+    exponent: Interval
+
+    @property
+    def settled(self) -> int:
+        return sum(fit.settled for fit in self.own.values())
 
 
-@dataclass(frozen=True)
-class ObserverFit:
-    """`held_out` has each model's prediction of each trial, from the other folds of arrays."""
+@dataclass(frozen=True, eq=False)
+class GroupsFit:
+    """Without the dots' positions there is no `evidence`, and there are no `rules`.
 
-    fits: dict[str, CountFit]
-    held_out: dict[str, tuple[float, ...]]
-    by_duration: dict[float, CountFit]
+    `by_duration` has the window's fits, and `change_deg` the mean change from the shortest duration to the longest.
+    `proven_window` is fitted without the trials whose count is not proven, if there are both kinds.
+    """
 
-
-@dataclass(frozen=True)
-class GroupingFits:
-    curves: list[CountCurve]
-    models: dict[str, Predictions]
-    trials: Counts
-    observers: dict[str, ObserverFit]
-
-
-def fit_grouping(data: Dataset) -> GroupingFits:
-    measured = data.cache.run(model_array, [(array.xy,) for array in data.arrays], "Grouping arrays")
-    curves, models = [one.curve for one in measured], {}
-    if measured:
-        original = np.array([[one.original_code_count] for one in measured], np.int16)
-        models = {
-            "window": window_predictions(curves),
-            "code": Predictions(np.array([code.ORIGINAL_THRESHOLD]), original),
-            "code_fitted": Predictions(THRESHOLDS, np.array([one.code_counts for one in measured], np.int16)),
-        }
-    n_dots, durations = data.per_array.n_dots.to_numpy(), data.trials.duration_ms.to_numpy()
-    models["count_only"] = count_only_predictions(n_dots)
-    trials, jobs = Counts(data.person, data.array, data.response), []
-    for person, name in [(None, POOLED), *enumerate(data.people)]:
-        rows = np.full(len(durations), True) if person is None else data.person == person
-        # Only this observer's own arrays go in, so that other observers' arrays cannot change the fit.
-        seen, array = np.unique(data.array[rows], return_inverse=True)
-        own = Counts(data.person[rows] * (person is None), array, data.response[rows])
-        own_models = {key: Predictions(model.grid, model.counts[seen]) for key, model in models.items()}
-        settings = data.settings
-        jobs.append(
-            (name, own_models, own, n_dots[seen], durations[rows], settings.bootstraps, settings.folds, settings.seed)
-        )
-    observers = data.cache.run(fit_observer, jobs, "Fitting windows")
-    return GroupingFits(curves, models, trials, dict(zip([POOLED, *data.people], observers, strict=True)))
+    people: list[str]
+    trials: int
+    stray: int
+    durations_ms: list[float]
+    evidence: Evidence | None
+    rules: dict[str, RuleFit]
+    by_duration: dict[float, RuleFit]
+    change_deg: Interval
+    proven_window: Interval
+    scores: dict[str, Score]
+    paper: PaperFits
 
 
-def model_array(xy: Floats) -> ArrayModels:
-    merges = code.merges(xy)
-    return ArrayModels(
-        count_curve(xy), tuple(merges.count(THRESHOLDS).tolist()), int(merges.count(code.ORIGINAL_THRESHOLD))
+def fit_groups(data: Dataset) -> GroupsFit:
+    durations_ms, answers = answers_in(data)
+    fold = deal_folds(data.per_array.n_dots.to_numpy(float), data.settings.folds, data.rng("folds"))
+    layouts = layouts_of(data.arrays, data.cache) if data.arrays else None
+    evidence, rules, by_duration, proven_window = None, {}, {}, Interval(np.nan)
+    if layouts:
+        evidence = weigh(layouts, answers, len(durations_ms), fold)
+        for name in RULES:
+            fits = evidence.windows if name == "window" else fit_scales(layouts, name, answers)
+            rules[name] = summarised(fits, data.people)
+        windows = windows_by_duration(layouts, answers, durations_ms)
+        by_duration = {ms: summarised(fits, data.people) for ms, fits in windows.items()}
+        if evidence.on_proven:
+            proven_window = typical_scale(evidence.on_proven.windows).scale
+    return GroupsFit(
+        data.people,
+        len(answers),
+        len(data.trials) - len(answers),
+        durations_ms,
+        evidence,
+        rules,
+        by_duration,
+        _change_deg(list(by_duration.values())),
+        proven_window,
+        held_out_scores(data, answers, fold, layouts, evidence and evidence.comparison),
+        fit_paper(data, layouts),
     )
 
 
-def fit_observer(
-    name: str,
-    models: dict[str, Predictions],
-    trials: Counts,
-    n_dots: Floats,
-    durations_ms: Floats,
-    resamples: int,
-    folds: int,
-    seed: int,
-) -> ObserverFit:
-    rng = stream(seed, "groups", name)
-    fits = {key: fit_counts(model, trials, resamples, rng) for key, model in models.items()}
-    held_out, by_duration = {}, {}
-    if len(n_dots) >= MIN_ARRAYS_TO_HOLD_OUT:
-        fold = deal_folds(n_dots, folds, rng)
-        held_out = {key: tuple(held_out_counts(model, trials, fold).tolist()) for key, model in models.items()}
-        if name == POOLED:
-            held_out["count_curve"] = tuple(held_out_number_curve(n_dots, trials, fold).tolist())
-    durations = np.unique(durations_ms[np.isfinite(durations_ms)])
-    if "window" in models and 2 <= len(durations) <= 12:
-        by_duration = {
-            float(ms): fit_counts(models["window"], trials.where(durations_ms == ms), resamples, rng)
-            for ms in durations
-        }
-    return ObserverFit(fits, held_out, by_duration)
+def windows_by_duration(layouts: Layouts, answers: Answers, durations_ms: list[float]) -> dict[float, ScaleFits]:
+    parts = {ms: answers.where(answers.level == level) for level, ms in enumerate(durations_ms)}
+    return {ms: fit_scales(layouts, "window", part) for ms, part in parts.items() if len(part)}
+
+
+def summarised(fits: ScaleFits, people: list[str]) -> RuleFit:
+    settled = [fit for fit in fits.own.values() if fit.settled]
+    return RuleFit(
+        {people[person]: fit for person, fit in fits.own.items()},
+        typical_scale(fits),
+        _geometric_mean([fit.scale for fit in settled]),
+        _geometric_mean([fit.gain for fit in settled]),
+        mean_interval([fit.exponent for fit in settled]),
+    )
+
+
+def _geometric_mean(values: list[Interval]) -> Interval:
+    if len(values) == 1:
+        return values[0]
+    mean = mean_interval(np.log([value.estimate for value in values]))
+    return Interval(*np.exp([mean.estimate, mean.low, mean.high]).tolist())
+
+
+def _change_deg(fits: list[RuleFit]) -> Interval:
+    if len(fits) < 2:
+        return Interval(np.nan)
+    first, last = fits[0].own, fits[-1].own
+    changes = np.array([last[name].scale.estimate - first[name].scale.estimate for name in first if name in last])
+    return mean_interval(changes[np.isfinite(changes)])

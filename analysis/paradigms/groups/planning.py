@@ -1,77 +1,96 @@
-"""Planning a study of groups."""
+"""Planning a study of groups: the config's observer, judged by the functions that judge real data."""
 
+from collections import defaultdict
 from typing import Any, cast
 
 import numpy as np
 
+from dotlab.analysis.cache import Cache
 from dotlab.analysis.dataset import stream
+from dotlab.analysis.findings import judge
+from dotlab.analysis.paradigms.groups.claims import DURATION, POSITIONS, RULE, claims_from
+from dotlab.analysis.paradigms.groups.inputs import layouts_of
 from dotlab.analysis.paradigms.paradigm import Plan, Question
-from dotlab.analysis.paradigms.sizes import study_sizes, within_95
+from dotlab.analysis.paradigms.sizes import study_sizes
 from dotlab.experiments.config import Config
+from dotlab.experiments.observers.groups import GroupsObserver
 from dotlab.experiments.tasks.estimation import Estimation
 from dotlab.experiments.tasks.task import Condition
-from dotlab.models.arrays import Floats
-from dotlab.models.estimation.group_counts import (
-    Counts,
-    Predictions,
-    best_index,
-    count_only_predictions,
-    gain_over_number,
-    held_out_counts,
-    held_out_number_curve,
-    simulate_counts,
-    summed_errors,
-    window_predictions,
-)
-from dotlab.models.geometry.window.search import count_curve
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.estimation.grouping.answers import answers_of, duration_levels
+from dotlab.models.estimation.grouping.evidence import weigh
+from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, Layout, Layouts
+from dotlab.models.estimation.grouping.scales import typical_scale
+from dotlab.models.geometry.rules import RULES, counts_by
 from dotlab.models.statistics.held_out import deal_folds
 from dotlab.workers import run_all
 
-Record = dict[str, Any]
 MEANINGS = {
     "own_window_error_deg": "95% of participants' own windows fall within this of the truth (°)",
-    "window_error_deg": "95% of pooled windows fall within this of the truth (°)",
-    "beats_count_only": "Studies whose report says that the window model beats count only (share)",
+    "window_error_deg": "95% of typical windows fall within this of the truth (°)",
+    POSITIONS: "Studies that find that positions matter (share)",
+    RULE: "Studies that name the observer's own rule (share)",
+    "wrong_grouping_model": "Studies that name another rule (share)",
+    DURATION: "Studies that find a change with duration (share)",
 }
+_RUNS_ON_ONE_CHOICE_OF_ARRAYS = 20
 
 
 def plan(config: Config, task: str, question: Question, condition: Condition) -> Plan:
     settings = cast(Estimation, config.task(task))
-    arrays = config.stimulus_set(settings.stimuli).main
-    n_dots = np.array([len(array) for array in arrays], dtype=float)
-    sizes = study_sizes(question, settings.stimuli, len(arrays))
-    window = window_predictions(run_all(count_curve, [(array.xy,) for array in arrays], "Grouping arrays"))
-    jobs = [(settings, question, window, n_dots, *size) for size in sizes]
-    return Plan(run_all(_window_study, jobs, "Simulating studies"), MEANINGS)
+    arrays, model = config.stimulus_set(settings.stimuli).main, settings.observer.model
+    sizes, layouts = study_sizes(question, settings.stimuli, len(arrays)), layouts_of(arrays, Cache())
+    counts = layouts.counts[model] if model in RULES else np.array([counts_by(model, x.xy, SCALES) for x in arrays])
+    jobs = [(settings, question, config.analysis.folds, layouts.each, counts, *size) for size in sizes]
+    return Plan(run_all(_studies, jobs, "Simulating studies"), MEANINGS)
 
 
-def _window_study(
-    task: Estimation, question: Question, window: Predictions, n_dots: Floats, people: int, trials: int
-) -> Record:
-    rng, truth = stream(question.seed, f"{people} {trials}"), task.observer.window_deg
-    # Windows far from the truth never win, and leaving them out makes the many fits quick.
-    near = np.flatnonzero(np.abs(np.log(window.grid / truth)) < 0.4 + 4 * question.spread)
-    window, count_only = Predictions(window.grid[near], window.counts[:, near]), count_only_predictions(n_dots)
-    count_only = Predictions(count_only.grid[::4], count_only.counts[:, ::4])
-    own, pooled, wins = [], [], []
-    for _ in range(question.runs):
-        person, array = np.repeat(np.arange(people), trials), np.tile(rng.permutation(len(n_dots))[:trials], people)
-        index = np.searchsorted(window.grid, truth * np.exp(rng.normal(0, question.spread, people))).clip(
-            0, len(near) - 1
-        )
-        response = simulate_counts(window.counts[array, index[person]], task.observer.noise, rng).clip(*task.line)
-        study, everything = Counts(person, array, response), np.ones((1, len(n_dots)))
-        own.append(
-            window.grid[best_index(summed_errors(window, study.where(person == 0), everything))] - window.grid[index[0]]
-        )
-        pooled.append(window.grid[best_index(summed_errors(window, study, everything))] - truth)
-        fold = deal_folds(n_dots, 5, rng)
-        predicted, *blind = (held_out_counts(model, study, fold).astype(float) for model in (window, count_only))
-        gain = gain_over_number(predicted, [*blind, held_out_number_curve(n_dots, study, fold)], study, 200, rng)
-        wins.append(gain.high < 0)
-    found = {
-        "own_window_error_deg": within_95(own),
-        "window_error_deg": within_95(pooled),
-        "beats_count_only": float(np.mean(wins)),
-    }
-    return {"participants": people, "trials": trials, **found}
+def _studies(
+    task: Estimation, question: Question, folds: int, each: list[Layout], counts: Floats, people: int, trials: int
+) -> dict[str, Any]:
+    """`counts` is what the observer's model makes of each array at each of SCALES."""
+    rng, usual = stream(question.seed, f"{people} {trials}"), cast(GroupsObserver, task.observer)
+    usual = usual.model_copy(update={"participant_sd": usual.participant_sd or question.spread})
+    person, array = np.repeat(np.arange(people), trials), np.tile(np.arange(trials), people)
+    shown, errors = defaultdict[str, list[bool]](list), defaultdict[str, list[float]](list)
+    for run in range(question.runs):
+        if run == 0 or (trials < len(each) and run % _RUNS_ON_ONE_CHOICE_OF_ARRAYS == 0):
+            chosen = rng.permutation(len(each))[:trials]
+            layouts, own_counts = Layouts([each[index] for index in chosen]), counts[chosen]
+        observers = [usual.for_participant(rng) for _ in range(people)]
+        sessions = [_session(task, one, layouts.n_dots, own_counts, rng) for one in observers]
+        duration_ms, response = np.concatenate(sessions, axis=1)
+        durations_ms, level = duration_levels(duration_ms)
+        answers = answers_of(person, array, level, response, layouts.n_dots)
+        evidence = weigh(layouts, answers, len(durations_ms), deal_folds(layouts.n_dots, folds, rng))
+        positions, rule, duration = judge(claims_from(evidence, durations_ms))
+        shown[POSITIONS].append(positions.shown)
+        shown[RULE].append(rule.verdict.word == usual.model)
+        shown["wrong_grouping_model"].append(rule.shown and rule.verdict.word != usual.model)
+        if durations_ms:
+            shown[DURATION].append(duration.shown)
+        if usual.model == "window" and not usual.window_by_duration_ms:
+            own = evidence.windows.own
+            errors["own_window_error_deg"] += [own[one].scale.estimate - observers[one].window_deg for one in own]
+            errors["window_error_deg"].append(typical_scale(evidence.windows).scale.estimate - usual.window_deg)
+    precision = {name: _within_95(values) for name, values in errors.items()}
+    return {"participants": people, "trials": trials, **precision} | {name: np.mean(x) for name, x in shown.items()}
+
+
+def _session(
+    task: Estimation, observer: GroupsObserver, n_dots: Floats, counts: Floats, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Each array's duration and answer. Durations are dealt evenly over number, as in the task."""
+    dealt: Ints = rng.permutation(len(task.durations_ms))[deal_folds(n_dots, len(task.durations_ms), rng)]
+    response = np.empty(len(n_dots))
+    for level, ms in enumerate(task.durations_ms):
+        own, rows = observer.at_duration(ms), np.flatnonzero(dealt == level)
+        places = np.rint(np.log(own.scales(len(rows), rng) / SCALES[0]) / LOG_STEP).clip(0, len(SCALES) - 1)
+        response[rows] = own.report(counts[rows, places.astype(int)], task.limits, rng)
+    return np.array(task.durations_ms, dtype=float)[dealt], response
+
+
+def _within_95(errors: list[float]) -> float:
+    """NaN if more than 5% of the fits do not settle on a window."""
+    bound = np.percentile(np.nan_to_num(np.abs(errors), nan=np.inf, posinf=np.inf), 95, method="inverted_cdf")
+    return float(bound) if np.isfinite(bound) else np.nan

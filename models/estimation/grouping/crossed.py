@@ -3,6 +3,7 @@
 import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
+from dotlab.models.statistics.intervals import Interval, t_interval
 
 
 def crossed_variance(influence: Floats, person: Ints, array: Ints) -> tuple[float, float]:
@@ -25,3 +26,8 @@ def crossed_variance(influence: Floats, person: Ints, array: Ints) -> tuple[floa
         return 0.0, float(arrays)
     # Satterthwaite's degrees of freedom
     return by_array + extra, (by_array + extra) ** 2 / (by_array**2 / arrays + extra**2 / people)
+
+
+def trial_mean(values: Floats, person: Ints, array: Ints) -> Interval:
+    variance, freedom = crossed_variance((values - values.mean()) / len(values), person, array)
+    return t_interval(values.mean(), np.sqrt(variance), freedom)

@@ -22,7 +22,9 @@ EXPONENT_SD = 0.25
 MIN_TRIALS = 10
 MAX_INTERVAL_RATIO = 4
 _LEAST_NOISE = 0.01
-_PARTICIPANT_SDS = np.r_[0, np.geomspace(0.004, 1.2, 24)]
+_NEGLIGIBLE_REDUNDANCY = 1.2
+_SMOOTH_PRIOR = SMOOTH_STRIDE / len(TRIAL_SDS)  # which leaves half of the prior on a steady scale
+_PARTICIPANT_SDS = np.r_[0, np.geomspace(0.004, 1.2, 20)]
 _PADDED = 3072  # room for the widest of those, so that nothing wraps around
 
 
@@ -43,15 +45,24 @@ class OwnFit:
         return bool(np.isfinite(self.scale.estimate))
 
 
+@dataclass(frozen=True)
+class Typical:
+    """The median scale of the people, and the SDs of its log."""
+
+    scale: Interval
+    participant_sd: float
+    trial_sd: float
+
+
 @dataclass(frozen=True, eq=False)
 class ScaleFits:
-    """`likelihood` has a row for each person in `own`, over SCALES. `log_count` is the fitted count of each trial.
+    """`weights` is each person's posterior over the columns of `log_counts`. `log_count` is each trial's fitted one.
 
     `redundancy` is by how much the errors that people share on an array raise the variance of a sum over trials.
     """
 
     own: dict[int, OwnFit]
-    likelihood: Floats
+    weights: list[Floats]
     log_count: Floats
     redundancy: float
     varying: Ints
@@ -60,7 +71,7 @@ class ScaleFits:
 def fit_scales(layouts: Layouts, rule: str, answers: Answers) -> ScaleFits:
     """Each person's posterior, from a prior that is flat in the log scale."""
     own: dict[int, OwnFit] = {}
-    likelihoods, log_count = [np.empty((0, len(SCALES)))], np.zeros(len(answers))
+    posteriors, log_count = list[Floats](), np.zeros(len(answers))
     varying = layouts.varying(rule)
     for rows in batches(answers.person):
         part = answers.where(rows)
@@ -70,18 +81,18 @@ def fit_scales(layouts: Layouts, rule: str, answers: Answers) -> ScaleFits:
         weights, exponents, log_gains, noise = _posterior(table, person, array, part)
         log_count[rows] = (weights @ table.T)[person, array]
         smooth = weights[:, len(SCALES) :].reshape(len(people), len(TRIAL_SDS), -1).sum(axis=1)
-        likelihood = weights[:, : len(SCALES)] + smooth @ _spreading()
-        likelihoods.append(likelihood)
+        marginal = weights[:, : len(SCALES)] + smooth @ _spreading()
+        posteriors.extend(weights)
         trials, log_gain = np.bincount(person), np.sum(weights * log_gains, axis=1)
         margin = 1.96 * np.sqrt(np.sum(weights * (log_gains - log_gain[:, None]) ** 2, axis=1) + noise / trials)
         for one, name in enumerate(people.tolist()):
-            middle, low, high = np.searchsorted(np.cumsum(likelihood[one]), [0.5, 0.025, 0.975]).tolist()
+            middle, low, high = np.searchsorted(np.cumsum(marginal[one]), [0.5, 0.025, 0.975]).tolist()
             scale = _interval(middle, low, high, varying if trials[one] >= MIN_TRIALS else varying[:0])
             own[name] = OwnFit(middle, scale, Interval(np.nan), np.nan)
             if own[name].settled:
                 gain = Interval(*np.exp(log_gain[one] + margin[one] * np.array([0, -1, 1])).tolist())
                 own[name] = OwnFit(middle, scale, gain, float(weights[one] @ exponents[one]))
-    return ScaleFits(own, np.vstack(likelihoods), log_count, _redundancy(answers, log_count), varying)
+    return ScaleFits(own, posteriors, log_count, _redundancy(answers, log_count), varying)
 
 
 def _redundancy(answers: Answers, log_count: Floats) -> float:
@@ -109,31 +120,57 @@ def _posterior(table: Floats, person: Ints, array: Ints, part: Answers) -> tuple
     squares = np.maximum(yy + prior - exponents * (xy + prior), 0) + trials * _LEAST_NOISE**2
     freedom = np.maximum(trials - of_person.sum(axis=1, keepdims=True), 1)
     weights = np.exp(-freedom / 2 * np.log(squares / squares.min(axis=1, keepdims=True)).clip(max=600 / freedom))
-    # Half of the prior is on a steady scale.
-    weights[:, len(SCALES) :] *= SMOOTH_STRIDE / len(TRIAL_SDS)
+    weights[:, len(SCALES) :] *= _SMOOTH_PRIOR
     log_gains = (np.bincount(person, y)[:, None] - of_person @ sums) / trials
     return weights / weights.sum(axis=1, keepdims=True), exponents, log_gains, squares.min(axis=1) / freedom[:, 0]
 
 
-def typical_scale(fits: ScaleFits) -> tuple[Interval, float]:
-    """The median scale of people whose log scales are normal, with its profile interval, and the SD of those logs.
+def typical_scale(fits: ScaleFits) -> Typical:
+    """One fit to all trials: people's log scales are normal, and vary alike between trials.
 
     Everyone counts by what their answers tell, including those whose answers do not settle on a scale.
     """
     people = len(fits.own)
-    blurs = np.exp(-2 * (np.pi * rfftfreq(_PADDED, LOG_STEP) * _PARTICIPANT_SDS[:, None]) ** 2)
-    total = np.zeros((len(blurs), len(SCALES)))
-    for likelihood in fits.likelihood:
-        own = (likelihood / likelihood.max()) ** (1 / fits.redundancy)
-        # The edges go on as they end. The floor keeps one person from ruling out what all the others show.
-        padded = np.r_[own, np.repeat(own[[-1, 0]], [(_PADDED - len(own)) // 2, (_PADDED - len(own) + 1) // 2])]
-        total += np.log(np.maximum(irfft(rfft(padded) * blurs)[:, : len(SCALES)], 1e-9))
-    profile = total.max(axis=0)
+    if people == 1:
+        return Typical(next(iter(fits.own.values())).scale, np.nan, np.nan)
     # This threshold makes it the t interval where each person's own scale is known well.
     drop = people / 2 * np.log1p(stdtrit(people - 1, 0.975) ** 2 / (people - 1))
-    inside, best = np.flatnonzero(profile >= profile.max() - drop), np.flatnonzero(profile >= profile.max() - 1e-6)
-    middle = best[len(best) // 2]
-    return _interval(middle, inside[0], inside[-1], fits.varying), float(_PARTICIPANT_SDS[total[:, middle].argmax()])
+    total = _log_likelihood(fits, 1)
+    profile = total.max(axis=(0, 1))
+    best = np.flatnonzero(profile >= profile.max() - 1e-6)
+    middle, inside = best[len(best) // 2], profile >= profile.max() - drop
+    if fits.redundancy > _NEGLIGIBLE_REDUNDANCY:  # other arrays would give another estimate
+        discounted = _log_likelihood(fits, 1 / fits.redundancy).max(axis=(0, 1))
+        inside |= discounted >= discounted.max() - drop
+    low, high = np.flatnonzero(inside)[[0, -1]]
+    scale = _interval(middle, low, high, fits.varying)
+    if np.isnan(scale.estimate):
+        return Typical(scale, np.nan, np.nan)
+    trial, participant = np.unravel_index(total[..., middle].argmax(), total.shape[:2])
+    return Typical(scale, float(_PARTICIPANT_SDS[participant]), (0.0, *TRIAL_SDS)[trial])
+
+
+def _log_likelihood(fits: ScaleFits, power: float) -> Floats:
+    """By SD between trials, SD between people, and median scale."""
+    steady, smooth = 0.0, 0.0
+    for weights in fits.weights:
+        own = np.r_[weights[: len(SCALES)], weights[len(SCALES) :] / _SMOOTH_PRIOR]
+        own = (own / own.max()) ** power
+        steady += _log_blurred(own[None, : len(SCALES)], 1)
+        smooth += _log_blurred(own[len(SCALES) :].reshape(len(TRIAL_SDS), -1), SMOOTH_STRIDE)
+    return np.vstack([steady, smooth @ (_spreading() / _spreading().sum(axis=0))])
+
+
+def _log_blurred(likelihood: Floats, stride: int) -> Floats:
+    """The edges go on as they end. The floor keeps one person from ruling out what all the others show."""
+    length, room = likelihood.shape[1], _PADDED // stride - likelihood.shape[1]
+    padded = np.hstack([likelihood, np.repeat(likelihood[:, [-1, 0]], [room // 2, room - room // 2], axis=1)])
+    return np.log(np.maximum(irfft(rfft(padded)[:, None] * _blurs(stride))[..., :length], 1e-9))
+
+
+@cache
+def _blurs(stride: int) -> Floats:
+    return np.exp(-2 * (np.pi * rfftfreq(_PADDED // stride, stride * LOG_STEP) * _PARTICIPANT_SDS[:, None]) ** 2)
 
 
 def _interval(middle: int, low: int, high: int, varying: Ints) -> Interval:

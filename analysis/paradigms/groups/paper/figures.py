@@ -1,0 +1,128 @@
+"""The published figures."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from dotlab.analysis.figures import BLUE, GREY, ORANGE, SKY, bars, equality, scatter_with_line, short_labels
+from dotlab.analysis.paradigms.groups.labels import heading
+from dotlab.analysis.paradigms.groups.paper.checks import Control, Example
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.estimation.grouping.layouts import SCALES
+from dotlab.models.geometry import code
+from dotlab.models.statistics.regression import correlation
+
+
+def _r2(x: Floats, y: Floats) -> str:
+    return "no spread" if np.isnan(r := correlation(x, y)) else f"R² = {r**2:.2f}"
+
+
+def durations(figure: Figure, durations_ms: list[float], pooled: Floats, own: Floats) -> None:
+    axes = figure.add_subplot(xlabel="Duration (ms)", ylabel="Window (°)", xticks=durations_ms)
+    axes.plot(durations_ms, own.T, color=GREY, alpha=0.4, linewidth=0.7)
+    axes.plot(durations_ms, pooled, "o-", color=BLUE)
+    axes.set_ylim(0, 1.25 * axes.get_ylim()[1])
+
+
+def agreement(figure: Figure, pairs: list[tuple[str, str, Floats]], r2: Floats) -> None:
+    *panels, matrix = figure.subplots(1, len(pairs) + 1)
+    for axes, (first, second, responses) in zip(panels, pairs, strict=True):
+        axes.plot(*responses.T, ".", color=BLUE, alpha=0.5)
+        x_name, y_name = short_labels([first, second], 20)
+        axes.set(xlabel=f"{x_name} (groups)", ylabel=f"{y_name} (groups)", title=_r2(*responses.T))
+        equality(axes)
+    edges = (0.5, len(r2) + 0.5, len(r2) + 0.5, 0.5)
+    picture = matrix.imshow(np.where(np.eye(len(r2)), np.nan, r2), vmin=0, vmax=1, cmap="viridis", extent=edges)
+    matrix.set(xlabel="Participant", ylabel="Participant")
+    matrix.locator_params(integer=True)
+    figure.colorbar(picture, label="R²")
+
+
+def best_windows(figure: Figure, exact: Floats, growing: Floats, errors: Floats, published_deg: float | None) -> None:
+    histogram, curves = figure.subplots(1, 2)
+    edges = np.histogram_bin_edges(np.r_[exact, growing], 40).tolist()
+    histogram.hist(exact, edges, color=SKY, histtype="stepfilled", label="Exact search")
+    histogram.hist(growing, edges, color=ORANGE, histtype="step", label="Growing window")
+    if published_deg:
+        histogram.axvline(published_deg, color="black", linewidth=0.7, linestyle="--", label="Published mean")
+    histogram.legend(loc="upper right")
+    histogram.set(xlabel="Best window of a trial (°)", ylabel="Trials")
+    shown = max(12, 2 * np.median(SCALES[errors.argmin(axis=1)])) >= SCALES
+    curves.plot(SCALES[shown], errors.T[shown], color=BLUE, alpha=0.5, linewidth=0.7)
+    curves.set(xlabel="Window (°)", ylabel="Mean absolute error (groups)", ylim=(0, None))
+
+
+def model_against_mean(figure: Figure, predicted: Floats, mean: Floats) -> None:
+    axes = figure.add_subplot(xlabel="Model (groups)", ylabel="Mean response (groups)")
+    levels = np.unique(predicted)
+    means = np.array([mean[predicted == level].mean() for level in levels])
+    axes.plot(predicted, mean, ".", color=GREY, alpha=0.6, label=f"Arrays, {_r2(predicted, mean)}")
+    axes.plot(levels, means, "o", color="black", label=f"Level means, {_r2(levels, means)}")
+    equality(axes)
+    axes.locator_params(integer=True)
+    axes.legend(loc="upper left")
+
+
+def density_controls(figure: Figure, panels: list[Control], xy: Floats, triangles: Floats) -> None:
+    *scatters, shape = figure.subplots(1, len(panels) + 1)
+    for axes, control in zip(scatters, panels, strict=True):
+        name, x, y = control.density_in.replace("_", " "), control.model, control.response
+        scatter_with_line(axes, x, y, alpha=0.5, markersize=3)
+        axes.set(
+            xlabel="Model residual (groups)", ylabel="Response residual (groups)", title=f"In the {name}: {_r2(x, y)}"
+        )
+    shape.add_collection(PolyCollection(list(triangles), facecolor=SKY, edgecolor=SKY, linewidth=0.3))
+    shape.plot(*xy.T, "o", color="black")
+    shape.set(xlabel="x (°)", ylabel="y (°)", title="An alpha shape", aspect="equal")
+
+
+def rivals(figure: Figure, means: list[dict[str, Any]]) -> None:
+    labels = {"r": "Correlation (R)", "percent_error": "Signed error (%)", "abs_percent_error": "Absolute error (%)"}
+    for axes, (key, label) in zip(figure.subplots(1, 3, sharey=True), labels.items(), strict=True):
+        bars(axes, [row["model"] for row in means], [row[key] for row in means])
+        axes.set_xlabel(label)
+
+
+def examples(figure: Figure, rows: list[Example], window_deg: float, threshold: float) -> None:
+    everything = np.vstack([row.xy for row in rows])
+    x, y = (np.linspace(axis.min() - window_deg / 2, axis.max() + window_deg / 2, 160) for axis in everything.T)
+    grid = figure.subplots(len(rows), 4, squeeze=False, sharex=True, sharey=True)
+    for panels, row in zip(grid, rows, strict=True):
+        xy, groups = row.xy, row.labels
+        titles = [
+            f"Participants: {row.mean_response:.1f}",
+            *(f"{heading(model)}: {labels.max() + 1}" for model, labels in groups.items()),
+        ]
+        for group in range(groups["window"].max() + 1):
+            centre = xy[groups["window"] == group].mean(axis=0)
+            panels[1].add_patch(
+                Circle(tuple(centre), window_deg / 2, fill=False, color=GREY, linewidth=0.5, linestyle="--")
+            )
+        for axes in panels[2:]:
+            axes.imshow(
+                code.surface(xy, x, y).T, origin="lower", extent=(x[0], x[-1], y[0], y[-1]), cmap="Greys", vmax=5
+            )
+        for axes, labels in zip(panels[1:], groups.values(), strict=True):
+            _outline_groups(axes, xy, labels, window_deg / 8)
+        for axes, title in zip(panels, titles, strict=True):
+            axes.plot(*xy.T, "o", color=BLUE, markersize=2.5)
+            axes.set(title=title, aspect="equal", xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+        panels[0].set_ylabel("y (°)")
+    for axes, label in zip(
+        grid[-1], ("", f", window {window_deg:g}°", ", threshold 1", f", threshold {threshold:.2f}"), strict=True
+    ):
+        axes.set_xlabel(f"x (°){label}")
+
+
+def _outline_groups(axes: Axes, xy: Floats, labels: Ints, margin_deg: float) -> None:
+    hulls = [
+        shapely.multipoints(xy[labels == group]).convex_hull.buffer(margin_deg) for group in range(labels.max() + 1)
+    ]
+    axes.add_collection(
+        PolyCollection(list(map(shapely.get_coordinates, hulls)), facecolor="none", edgecolor=ORANGE, linewidth=0.8)
+    )
