@@ -121,8 +121,8 @@ def test_4363_for_34_goes_however_few_the_trials(trials):
 @pytest.mark.parametrize("step", [0.01, 1, 5])
 def test_a_lines_end_is_told_from_the_largest_answer_on_an_open_scale(step, rng):
     for _ in range(20):
-        n = numbers(rng, 1000)
-        y = step * np.round(1.15 * n * rng.normal(1, 0.25, 1000).clip(0.3) / step)
+        n = numbers(rng, 1980)
+        y = step * np.round(1.15 * n * rng.normal(1, 0.25, 1980).clip(0.3) / step)
         assert line_of(n, y.clip(max=40)).highest == 40 and line_of(n, y) == Line()
 
 

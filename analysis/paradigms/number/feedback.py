@@ -1,15 +1,14 @@
 """Does feedback change the effect of clustering? (Im et al., Exp. 3 against Exp. 2.)"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy.special import kolmogorov
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.paradigms.number.effects import Analysis, Regression
-from dotlab.analysis.paradigms.number.trials import CUES, Trials, recorded, rows_of_each, trials_of
+from dotlab.analysis.paradigms.number.trials import CUES, Trials, recorded, rows_of_each, trials_of, values_of
 from dotlab.analysis.wording import listed
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.cue_regression import Influence, Slope, number_bends
@@ -68,9 +67,9 @@ def _obstacle(plain: Dataset, taught: Dataset) -> str:
     ]
     if all(exposures) and exposures[0] != exposures[1]:
         return "the two tasks showed their arrays for different durations"
-    masks = [recorded(one, "mask_ms") for one in (plain, taught)]
-    if all(masks) and masks[0] != masks[1]:
-        return "the two tasks had different masks"
+    for setting, what in (("mask_ms", "masks"), ("offset_deg", "offsets from fixation")):
+        if all(values := [recorded(one, setting) for one in (plain, taught)]) and values[0] != values[1]:
+            return f"the two tasks had different {what}"
     first, second = _recipes(plain), _recipes(taught)
     if first and second:
         return unlike_recipes([*first, *second])
@@ -81,8 +80,8 @@ def _recipes(data: Dataset) -> list[DotsRecipe]:
     """Empty unless all the arrays came from a recipe, which those of a bare table or a file of positions did not."""
     if not recorded(data, "stimuli"):
         return []
-    stored: Mapping[str, Any] = {one.stimulus_checksum: one.config["stimuli"][one.stimulus_set] for one in data.records}
-    recipes = [DotsRecipe.model_validate(values) for values in stored.values()]
+    stored = [one.config["stimuli"][name] for one in data.records for name in values_of(one, data.levels, "stimuli")]
+    recipes = [DotsRecipe.model_validate(values) for values in {repr(values): values for values in stored}.values()]
     return [] if any(one.positions for one in recipes) else recipes
 
 

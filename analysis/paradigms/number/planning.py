@@ -69,7 +69,7 @@ def plan(config: Config, task: str, question: Question, condition: Condition) ->
         if name := "number" if "number" in plain else next(iter(plain), ""):
             recipes = [cast(DotsRecipe, config.stimuli[config.task(one).set_name(condition)]) for one in (name, task)]
             control = Untestable(reason) if (reason := unlike_recipes(recipes)) else _simulated(config, name)
-            within = {name, task} <= set(getattr(config, "protocol", None) or ())
+            within = {name, task} <= set(config.protocol.all_tasks)
     jobs = [(simulated, control, within, question, *size) for size in sizes]
     return Plan(run_all(_studies, jobs, "Simulating studies"), MEANINGS)
 

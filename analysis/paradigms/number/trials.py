@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import Levels
+from dotlab.experiments.session.records import SessionRecord
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.slips import Line, line_of
 from dotlab.models.geometry.occupancy import occupancy_deg2
@@ -25,7 +27,7 @@ CUES = {
     **{name: f"occupancy at {radius:g}°" for name, radius in OCCUPANCY_RADII_DEG.items()},
     "total_area": "total dot area",
 }
-_BEFORE_IT_WAS_A_SETTING = {"response": "line"}
+_LEFT_OUT_OF_RECORDS = {"response": "line", "mask_ms": 0, "offset_deg": (0, 0)}
 _COLUMNS = {
     INDEX: INDEX,
     "hull_area": "hull_area_deg2",
@@ -80,14 +82,20 @@ def recorded_line(data: Dataset) -> Line | None:
 
 
 def recorded(data: Dataset, setting: str) -> set[Any]:
-    """The values that the sessions had of a task's setting. Empty for a bare table, or if a factor changes it."""
-    if not data.records or len(data.records) < data.trials.session.nunique():
+    """The values that a task's setting had on these trials. Empty if any trial is from a bare table."""
+    if len(data.records) < data.trials.session.nunique():
         return set()
-    if any(
-        key.startswith("task.factors") and setting in key.split(".")[4:] for one in data.records for key in one.settings
-    ):
-        return set()
-    values = (record.settings.get(f"task.{setting}", _BEFORE_IT_WAS_A_SETTING.get(setting)) for record in data.records)
+    return {value for record in data.records for value in values_of(record, data.levels, setting)}
+
+
+def values_of(record: SessionRecord, levels: Levels, setting: str) -> set[Any]:
+    """One value, unless a factor changes the setting and its levels were pooled."""
+    base = record.settings.get(f"task.{setting}", _LEFT_OUT_OF_RECORDS.get(setting))
+    values = [base]
+    for factor, names in record.factors.items():
+        keys = [f"task.factors.{factor}.{name}.{setting}" for name in names if levels.get(factor, name) == name]
+        if any(key in record.settings for key in keys):
+            values = [record.settings.get(key, base) for key in keys]
     return {tuple(value) if isinstance(value, list) else value for value in values}
 
 

@@ -47,7 +47,10 @@ def test_exactly_right_answers_are_no_slips(case):
 def test_each_duration_has_its_own_law(case):
     results = case("durations-pooled-unsaid")
     for duration_ms, beta in ((80, 0.57), (1500, 1.01)):
-        found = [estimate(results, condition=f"{duration_ms} ms", parameter=name).estimate for name in ("beta", "cv")]
+        found = [
+            estimate(results, participant="(group)", condition=f"{duration_ms} ms", parameter=name).estimate
+            for name in ("mean_beta", "mean_cv")
+        ]
         assert found == pytest.approx([beta, 0.04], abs=0.01)
 
 
@@ -171,3 +174,16 @@ def test_feedback_is_not_tested_when_something_else_differs(changes, reason, sma
     feedback = finding(results, "feedback_effect")
     assert feedback.verdict == "cannot tell" and reason in feedback.sentence
     assert "feedback" not in set(results.estimates.model)
+
+
+def test_each_level_of_a_factor_has_its_own_line_and_its_own_recipe(small, analyse):
+    levels = {"usual": {}, "other": {"line": [1, 11], "stimuli": "few"}}
+    changes = {
+        "stimuli": {"few": {"like": "dots", "numbers": [8, 11]}},
+        "tasks": {"number": {"factors": {"kind": levels}}},
+    }
+    for task in ("number", "number-feedback"):
+        simulate(small(**changes), task, 2, "data/sessions")
+    cells = analyse(**changes).fits.tasks["number-feedback"].cells
+    assert {cell.data.levels["kind"]: cell.fit.line.highest for cell in cells} == {"usual": 40, "other": 11}
+    assert all(cell.fit.feedback.within for cell in cells)

@@ -65,6 +65,6 @@ def test_a_verdict_that_unproven_counts_could_change_is_withheld(rng):
 
 
 def test_a_strong_effect_that_a_rival_cue_masks_is_still_claimed(rng):
-    masked = replace(RIVALS["Occupancy at 1.5°"], power=2, effect=0.3, alpha=1.2)
-    study = shown("dots-controlled").study(masked, 11, rng)
+    masked = replace(RIVALS["Occupancy at 1.5°"], power=2.5, effect=0.2, alpha=1.2)
+    study = shown("dots").study(masked, 40, rng)
     assert study.clustering.effect.alone.interval.estimate < 0 and "looked more numerous" in verdict(study).sentence
