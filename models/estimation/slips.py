@@ -72,4 +72,7 @@ def _piles_up(n_dots: Floats, response: Floats, extreme: float) -> bool:
         if len(np.unique(piled)) < 2:
             return False
     beside = counts[1] if extreme == values[0] else counts[-2]
+    # Coarse answers blur a pile, but an open scale's top would still hold fewer than the step below it.
+    if extreme == values[-1] and len(piled) >= max(beside, 30):
+        return True
     return bool(bdtrc(len(piled) - 1, len(piled) + beside, 0.5) < 0.02)
