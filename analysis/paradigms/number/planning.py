@@ -20,7 +20,7 @@ from dotlab.experiments.tasks.estimation import Estimation
 from dotlab.experiments.tasks.task import Condition
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.slips import Line, slips
-from dotlab.stimuli.features import measure_all
+from dotlab.stimuli.features import measure
 from dotlab.stimuli.recipes import DotsRecipe
 from dotlab.workers import run_all
 
@@ -77,7 +77,8 @@ def plan(config: Config, task: str, question: Question, condition: Condition) ->
 def _simulated(config: Config, task: str) -> Simulated:
     settings, analysis = cast(Estimation, config.task(task)), config.analysis
     arrays, observer = config.stimulus_set(settings.stimuli).main, cast(NumberObserver, settings.observer)
-    features = pd.DataFrame(measure_all(arrays, analysis.window_deg, analysis.occupancy_radius_deg))
+    jobs = [(array, analysis.window_deg, analysis.occupancy_radius_deg) for array in arrays]
+    features = pd.DataFrame(run_all(measure, jobs, "Measuring arrays"))
     return Simulated(
         observer,
         settings.limits,

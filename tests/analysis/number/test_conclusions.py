@@ -180,7 +180,7 @@ def test_each_level_of_a_factor_has_its_own_line_and_its_own_recipe(small, analy
     levels = {"usual": {}, "other": {"line": [1, 11], "stimuli": "few"}}
     changes = {
         "stimuli": {"few": {"like": "dots", "numbers": [8, 11]}},
-        "tasks": {"number": {"factors": {"kind": levels}}},
+        "tasks": {task: {"factors": {"kind": levels}} for task in ("number", "number-feedback")},
     }
     for task in ("number", "number-feedback"):
         simulate(small(**changes), task, 2, "data/sessions")
