@@ -83,8 +83,9 @@ def measures(data: Dataset) -> Iterator[Estimate]:
     if not data.arrays:
         return
     layouts, (durations_ms, answers) = layouts_of(data.arrays, data.cache), answers_in(data)
-    parts = [({"duration_ms": ms}, fits) for ms, fits in windows_by_duration(layouts, answers, durations_ms).items()]
-    for levels, fits in parts or [({}, fit_scales(layouts, "window", answers))]:
+    whole = fit_scales(layouts, "window", answers)
+    by_duration = windows_by_duration(layouts, answers, durations_ms, whole)
+    for levels, fits in [({"duration_ms": ms}, fits) for ms, fits in by_duration.items()] or [({}, whole)]:
         for person, own in fits.own.items():
             values = {"window_deg": own.scale.estimate, "gain": own.gain.estimate}
             yield from estimates_of(data.people[person], "window", "default", values, levels)

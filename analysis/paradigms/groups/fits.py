@@ -63,7 +63,7 @@ def fit_groups(data: Dataset) -> GroupsFit:
         for name in RULES:
             fits = evidence.windows if name == "window" else fit_scales(layouts, name, answers)
             rules[name] = summarised(fits, data.people)
-        windows = windows_by_duration(layouts, answers, durations_ms)
+        windows = windows_by_duration(layouts, answers, durations_ms, evidence.windows)
         by_duration = {ms: summarised(fits, data.people) for ms, fits in windows.items()}
         if evidence.on_proven:
             proven_window = typical_scale(evidence.on_proven.windows).scale
@@ -82,9 +82,11 @@ def fit_groups(data: Dataset) -> GroupsFit:
     )
 
 
-def windows_by_duration(layouts: Layouts, answers: Answers, durations_ms: list[float]) -> dict[float, ScaleFits]:
+def windows_by_duration(
+    layouts: Layouts, answers: Answers, durations_ms: list[float], whole: ScaleFits
+) -> dict[float, ScaleFits]:
     parts = {ms: answers.where(answers.level == level) for level, ms in enumerate(durations_ms)}
-    return {ms: fit_scales(layouts, "window", part) for ms, part in parts.items() if len(part)}
+    return {ms: fit_scales(layouts, "window", part, whole) for ms, part in parts.items() if len(part)}
 
 
 def summarised(fits: ScaleFits, people: list[str]) -> RuleFit:

@@ -9,7 +9,7 @@ from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
 from dotlab.models.estimation.grouping.answers import STRAY_FACTOR, STRAY_SDS
 from dotlab.models.estimation.grouping.layouts import SCALES, TRIAL_SDS
-from dotlab.models.estimation.grouping.scales import EXPONENT_SD
+from dotlab.models.estimation.grouping.scales import EXPONENT_SD, LOG_GAIN_SD, PART_SD
 from dotlab.models.geometry.rules import RULES
 
 IM = (
@@ -52,7 +52,11 @@ def methods(cell: Cell[GroupsFit]) -> Iterator[Method]:
             tuple(name for name in ("count_curve", OTHERS) if name in fit.scores),
         )
     if fit.by_duration:
-        yield Method("The window was also fitted at each duration.", ("window_by_duration",))
+        yield Method(
+            "The window was also fitted at each duration. There, a participant's log window had a normal prior around "
+            f"their overall one, with an SD of {PART_SD:g}.",
+            ("window_by_duration",),
+        )
     if fit.evidence and fit.evidence.durations:
         yield Method(
             "To test for a change, each participant's log counts at each duration were regressed on log number, their "
@@ -72,7 +76,8 @@ def _rules(several_people: bool) -> Method:
         f"These rules of grouping were fitted: {definitions}. The windows follow Im et al. (2016), and CODE van "
         "Oeffelen and Vos (1982). For each participant and rule, the log response was a constant plus an exponent "
         f"times the log count, with normal noise and a Normal(1, {EXPONENT_SD:g}) prior on the exponent. The gain is "
-        f"the geometric mean of reported over counted groups. The rule's scale, from {SCALES[0]:g} to {SCALES[-1]:g} "
+        f"the geometric mean of reported over counted groups, and its log had a Normal(0, {LOG_GAIN_SD:g}) prior. "
+        f"The rule's scale, from {SCALES[0]:g} to {SCALES[-1]:g} "
         "(degrees, or 1/threshold), had a prior that is flat in its log, and was steady or varied between trials with "
         f"a log SD of {listed(map(str, TRIAL_SDS), 'or')}. A participant's value is the posterior median, with a 95% "
         "credible interval."

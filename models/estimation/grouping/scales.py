@@ -3,7 +3,8 @@
     log response = constant + exponent · log count(scale) + noise
 
 Each duration has its own constant. The exponent has a normal prior around 1, so that reporting too few groups only
-where there are many is not read as a wider window either. The scale may vary between trials.
+where there are many is not read as a wider window either. The gain has a wide one, without which noisy answers would
+drift to the many small scales at which the count is just the number of dots. The scale may vary between trials.
 """
 
 from dataclasses import dataclass
@@ -19,12 +20,15 @@ from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, SMOOTH_S
 from dotlab.models.statistics.intervals import Interval
 
 EXPONENT_SD = 0.25
+LOG_GAIN_SD = 0.5
+PART_SD = 0.35
 MIN_TRIALS = 10
 MAX_INTERVAL_RATIO = 4
 _LEAST_NOISE = 0.01
 _NEGLIGIBLE_REDUNDANCY = 1.2
 _SMOOTH_PRIOR = SMOOTH_STRIDE / len(TRIAL_SDS)  # which leaves half of the prior on a steady scale
 _PARTICIPANT_SDS = np.r_[0, np.geomspace(0.004, 1.2, 20)]
+_PLACES = np.r_[np.arange(len(SCALES)), np.tile(np.arange(0, len(SCALES), SMOOTH_STRIDE), len(TRIAL_SDS))]
 _PADDED = 3072  # room for the widest of those, so that nothing wraps around
 
 
@@ -68,8 +72,12 @@ class ScaleFits:
     varying: Ints
 
 
-def fit_scales(layouts: Layouts, rule: str, answers: Answers) -> ScaleFits:
-    """Each person's posterior, from a prior that is flat in the log scale."""
+def fit_scales(layouts: Layouts, rule: str, answers: Answers, whole: ScaleFits | None = None) -> ScaleFits:
+    """Each person's posterior, from a prior that is flat in the log scale.
+
+    If the answers are a part of those in `whole`, the prior is centred on the person's scale there, with an SD of
+    PART_SD. A part that tells little then stays near the others, and is not taken to differ from them.
+    """
     own: dict[int, OwnFit] = {}
     posteriors, log_count = list[Floats](), np.zeros(len(answers))
     varying = layouts.varying(rule)
@@ -79,15 +87,20 @@ def fit_scales(layouts: Layouts, rule: str, answers: Answers) -> ScaleFits:
         seen, array = np.unique(part.array, return_inverse=True)
         table = layouts.log_counts[rule][seen].astype(float)
         weights, exponents, log_gains, noise = _posterior(table, person, array, part)
+        posteriors.extend(weights)
+        if whole:
+            centres = np.array([[whole.own[name].place] for name in people.tolist()])
+            weights = weights * np.exp(-0.5 * ((_PLACES - centres) * LOG_STEP / PART_SD) ** 2)
+            weights /= weights.sum(axis=1, keepdims=True)
         log_count[rows] = (weights @ table.T)[person, array]
         smooth = weights[:, len(SCALES) :].reshape(len(people), len(TRIAL_SDS), -1).sum(axis=1)
         marginal = weights[:, : len(SCALES)] + smooth @ _spreading()
-        posteriors.extend(weights)
         trials, log_gain = np.bincount(person), np.sum(weights * log_gains, axis=1)
         margin = 1.96 * np.sqrt(np.sum(weights * (log_gains - log_gain[:, None]) ** 2, axis=1) + noise / trials)
         for one, name in enumerate(people.tolist()):
             middle, low, high = np.searchsorted(np.cumsum(marginal[one]), [0.5, 0.025, 0.975]).tolist()
-            scale = _interval(middle, low, high, varying if trials[one] >= MIN_TRIALS else varying[:0])
+            enough = trials[one] >= MIN_TRIALS and (not whole or whole.own[name].settled)
+            scale = _interval(middle, low, high, varying) if enough else Interval(np.nan)
             own[name] = OwnFit(middle, scale, Interval(np.nan), np.nan)
             if own[name].settled:
                 gain = Interval(*np.exp(log_gain[one] + margin[one] * np.array([0, -1, 1])).tolist())
@@ -122,6 +135,7 @@ def _posterior(table: Floats, person: Ints, array: Ints, part: Answers) -> tuple
     weights = np.exp(-freedom / 2 * np.log(squares / squares.min(axis=1, keepdims=True)).clip(max=600 / freedom))
     weights[:, len(SCALES) :] *= _SMOOTH_PRIOR
     log_gains = (np.bincount(person, y)[:, None] - of_person @ sums) / trials
+    weights *= np.exp(-0.5 * (log_gains / LOG_GAIN_SD) ** 2) + 1e-30
     return weights / weights.sum(axis=1, keepdims=True), exponents, log_gains, squares.min(axis=1) / freedom[:, 0]
 
 
