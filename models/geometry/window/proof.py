@@ -19,7 +19,7 @@ from dotlab.models.geometry.window.relaxation import Relaxation
 # Each group costs 1 and a little for its scatter, since compact groups are more often stable. A whole partition's
 # extra cost is less than this.
 _EXTRA_COST = 0.01
-_ROOT_CUT_ROUNDS = 8
+_DOTS_PER_CUT_ROUND = 16  # before the first branch; later branches get one round
 _STEPS_PER_NODE = 200_000  # what the interpreter spends
 
 
@@ -45,7 +45,7 @@ class Proof:
         weights = 0.99 - 0.1 * (np.arange(len(scatter)) * 0.618033988749895 % 1)
         costs = 1 + _EXTRA_COST * weights * scatter / (len(xy) * radius**2)
         root = Relaxation.of(holds, circles, costs, prices)
-        self._open.append(_Node(root, np.zeros(len(costs), bool), max(1.0, prices.sum()), _ROOT_CUT_ROUNDS))
+        self._open.append(_Node(root, np.zeros(len(costs), bool), max(1.0, prices.sum()), len(xy) // _DOTS_PER_CUT_ROUND))
 
     @property
     def lower_bound(self) -> int:

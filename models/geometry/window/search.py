@@ -12,18 +12,15 @@ from numpy.typing import ArrayLike
 
 from dotlab.models.arrays import Floats, Ints, as_positions
 from dotlab.models.compiled import compiled, warm_up
-from dotlab.models.geometry.window.bounds import discs_needed, farthest_first
+from dotlab.models.geometry.window.bounds import farthest_first
 from dotlab.models.geometry.window.budget import Budget
-from dotlab.models.geometry.window.candidates import list_candidates
-from dotlab.models.geometry.window.descent import tightest
 from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, spread_of
-from dotlab.models.geometry.window.patches import regroup
-from dotlab.models.geometry.window.proof import Proof
+from dotlab.models.geometry.window.strategy import fewest, narrowest
 
 BUDGET = 6_000_000_000
 CURVE_BUDGET = 600_000_000  # for each number of groups
-_SMALL_ARRAY, _SMALL_ARRAY_FACTOR = 40, 5  # so few dots seldom need more, and then the proof is within reach
-_LARGE_ARRAY = 100  # a curve for more dots than this gets no more work in all
+_SMALL_ARRAY, _LARGE_ARRAY = 40, 64
+_USUAL_WINDOWS_DEG = (2, 3, 4, 5, 6)
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ def group_dots(positions_deg: ArrayLike, window_deg: float, budget: int = BUDGET
     work, dots_left = Budget(budget), len(xy)
     # Small parts go first, so that the large ones get what they leave.
     for part in sorted(_separate_parts(xy, radius), key=len):
-        found, at_least = _fewest(xy[part], radius, work.part(len(part) / dots_left))
+        found, at_least = fewest(xy[part], radius, work.part(len(part) / dots_left))
         labels[order[part]] = found + count
         count, bound, dots_left = count + count_of(found), bound + at_least, dots_left - len(part)
     return Grouping(labels, centroids_of(given, labels), bound)
@@ -97,7 +94,6 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCu
     """The count at every window."""
     xy, _ = _canonical(as_positions(positions_deg))
     n = len(xy)
-    budget = int(budget * (_SMALL_ARRAY_FACTOR if n <= _SMALL_ARRAY else min(1, _LARGE_ARRAY / n) ** 2))
     windows, floors = np.zeros(n), np.append(farthest_first(xy)[1][1:], 0.0)
     labels = np.zeros(n, np.int64)
     radius = spread_of(xy, labels).max()
@@ -105,95 +101,35 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCu
     for k in range(2, n):
         if radius <= TIE:
             break
-        labels, reached, bound = _narrowest(xy, labels, k, radius, floors[k - 1] / 2, Budget(budget))
+        work = Budget(int(budget * _share(n, 2 * radius)))
+        labels, reached, bound = narrowest(xy, labels, k, radius, floors[k - 1] / 2, work)
         radius = min(radius, reached)
         windows[k - 1] = 2 * radius if radius > TIE else 0.0
         floors[: bound - 1] = np.maximum(floors[: bound - 1], windows[k - 1])
+    # The count at one window is easier than the exact place of a step, and it narrows the steps on both sides.
+    for window in _USUAL_WINDOWS_DEG:
+        if _steps_above(floors, window) < _steps_above(windows, window):
+            groups = group_dots(xy, window, budget)
+            reached, below = 2 * spread_of(xy, groups.labels).max(), groups.lower_bound - 1
+            windows[groups.n_groups - 1 :] = np.minimum(windows[groups.n_groups - 1 :], reached)
+            floors[:below] = np.maximum(floors[:below], window + 3 * TIE)
     return CountCurve(
         tuple(windows.tolist()), tuple((floors >= windows).tolist()), tuple(np.minimum(floors, windows).tolist())
     )
 
 
+def _share(n: int, window_deg: float) -> float:
+    """The part of the budget that one step of a curve gets."""
+    if n <= _SMALL_ARRAY:
+        return 5  # so few dots seldom need more, and then the proof is within reach
+    if n <= _LARGE_ARRAY:
+        return 2
+    # More dots must not make a curve slower, and their widest windows are both the hardest and the least used.
+    return (_LARGE_ARRAY / n) ** 2 * (1 if window_deg <= _USUAL_WINDOWS_DEG[-1] + 1 else 0.25)
+
+
 def _steps_above(steps_deg: Floats, window_deg: ArrayLike) -> Ints:
     return 1 + np.searchsorted(-steps_deg, -np.asarray(window_deg) - 2 * TIE)
-
-
-def _fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
-    """The partition with the fewest groups that the budget finds, and a lower bound."""
-    labels = np.zeros(len(xy), np.int64)
-    if len(xy) == 1 or spread_of(xy, labels).max() <= radius:
-        return labels, 1
-    labels, bound = _first_fit(xy, radius, budget)
-    labels = _thin_out(xy, labels, radius, bound, _moves(len(xy), count_of(labels)), budget.part(0.1))
-    if count_of(labels) == bound:
-        return labels, bound
-    k = count_of(labels) - 1
-    candidates = list_candidates(xy, radius, k, budget.part(0.2))
-    proof = Proof(xy, candidates, radius, k) if candidates else None
-
-    def prove(allowed: Budget) -> bool:
-        nonlocal labels, bound
-        while proof and (found := proof.find(radius, count_of(labels) - 1, allowed)) is not None:
-            labels = found
-        bound = max(bound, proof.lower_bound if proof else 1)
-        return count_of(labels) == bound
-
-    # Most arrays end here. For the rest, a lower count found by other means leaves less to rule out.
-    if prove(budget.part(0.2)):
-        return labels, bound
-    bound = max(bound, discs_needed(xy, radius, budget.part(0.05)))
-    labels = _thin_out(xy, labels, radius, bound, 200 * len(xy), budget.part(0.03 if proof else 0.3))
-    labels = regroup(xy, labels, radius, bound, budget.part(0.3 if proof else 1))
-    prove(budget)
-    return labels, bound
-
-
-def _moves(n: int, k: int) -> int:
-    """How much local search should come before a proof. The larger the groups, the more a poor start costs it."""
-    return min(10 + n**3 // k**3, 5 * n * k)
-
-
-def _first_fit(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
-    """Some partition that meets the window, from centres chosen as far apart as possible; and a lower bound."""
-    order, gaps = farthest_first(xy)
-    k = np.count_nonzero(gaps > 1.5 * radius)
-    while True:
-        labels, reached = tightest(xy, xy[order[:k]], radius, 20, budget.part(0.01))
-        if reached <= radius:
-            return labels, max(2, int(np.count_nonzero(gaps > 2 * radius)))
-        k += 1 + k // 20
-
-
-def _thin_out(xy: Floats, labels: Ints, radius: float, enough: int, moves: int, budget: Budget) -> Ints:
-    """Take away the smallest group for as long as local search can restore the window."""
-    while count_of(labels) > enough and budget.left > 0:
-        start = np.delete(centroids_of(xy, labels), np.bincount(labels).argmin(), axis=0)
-        tried, reached = tightest(xy, start, radius, moves, budget)
-        if reached > radius:
-            break
-        labels = tried
-    return labels
-
-
-def _narrowest(
-    xy: Floats, labels: Ints, k: int, radius: float, floor: float, budget: Budget
-) -> tuple[Ints, float, int]:
-    """From fewer groups that need `radius`: k groups, the least radius found, and a bound on the count below that."""
-    start = np.vstack([centroids_of(xy, labels), xy[spread_of(xy, labels).argmax()]])
-    labels, reached = tightest(xy, start, floor + TIE / 4, _moves(len(xy), k) + 200 // k, budget.part(0.5))
-    radius = min(radius, reached)
-    if radius <= floor + TIE / 4 or radius <= TIE:
-        return labels, radius, k + 1
-    bound = 1
-    if candidates := list_candidates(xy, radius - TIE, k, budget.part(0.3)):
-        proof, allowed = Proof(xy, candidates, radius - TIE, k), budget.part(0.9)
-        while (found := proof.find(radius - TIE, k, allowed)) is not None:
-            labels, radius = found, spread_of(xy, found).max()
-        bound = proof.lower_bound
-    if bound <= k:
-        labels, reached = tightest(xy, centroids_of(xy, labels), floor, 30 * len(xy), budget)
-        radius = min(radius, reached)
-    return labels, radius, bound
 
 
 def _separate_parts(xy: Floats, radius: float) -> list[Ints]:
