@@ -1,12 +1,18 @@
-"""The window model beside a scikit-learn sweep over k, on new arrays of the paper's recipe."""
+"""The window model beside a scikit-learn sweep over k, on new arrays of the paper's recipe, and beside an integer program."""
+
+import os
+import runpy
+from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import KMeans
 
 from dotlab.experiments.config import load_config
 from dotlab.models.geometry.window.search import count_curve, group_dots
+from dotlab.stimuli.elements import read_arrays
 from dotlab.stimuli.sets import generate
 from tests.benchmarks.stopwatch import mean_s, say, seconds, timed, versus
+from tests.window import ROOT
 
 
 def sweep(xy, enough_deg=0):
@@ -20,7 +26,23 @@ def sweep(xy, enough_deg=0):
     return np.array(windows)
 
 
+def beside_an_integer_program():
+    path = Path(os.environ.get("DOTLAB_WINDOW_ORACLE", ROOT.parent / "shared" / "reference" / "window_oracle.py"))
+    if not path.exists():
+        say("66–100 dots at 4°", "skipped: the integer program is not here; set DOTLAB_WINDOW_ORACLE")
+        return
+    fewest_groups = runpy.run_path(str(path))["fewest_groups"]
+    arrays = [array.xy for array in read_arrays(ROOT / "tests" / "reference" / "window-large-dots.csv").values()]
+    theirs_s, counts = timed(lambda: [fewest_groups(xy, 4) for xy in arrays])
+    ours_s = mean_s(lambda xy: group_dots(xy, 4), arrays)
+    versus("66–100 dots at 4°, per array", ours_s, "integer program", theirs_s / len(arrays))
+    found = [group_dots(xy, 4) for xy in arrays]
+    agreed = sum(groups.exact and groups.n_groups == count for groups, count in zip(found, counts, strict=True))
+    say("Proven, and equal to the integer program's", f"{agreed} of {len(arrays)}")
+
+
 def main():
+    beside_an_integer_program()
     arrays = [array.xy for array in generate(load_config().blueprint("dots", seed=2027)).main]
     sample = arrays[::3]
     versus(
@@ -46,9 +68,11 @@ def main():
     say("Curves proven at every window", f"{sum(all(curve.exact) for curve in curves)} of {len(curves)}")
     proven = [group_dots(xy, window).exact for xy in sample for window in range(1, 25)]
     say("Single windows from 1° to 24° that are proven", f"{sum(proven)} of {len(proven)}")
-    for n in (500, 1000):
+    for n in (100, 150, 500, 1000):
         xy = np.random.default_rng(n).uniform(0, 20, (n, 2))
+        count_s, groups = timed(group_dots, xy, 4)
         say(
             f"{n} dots",
-            f"{seconds(timed(group_dots, xy, 4)[0])} at 4°, {seconds(timed(count_curve, xy)[0])} for the curve",
+            f"{groups.n_groups} groups (at least {groups.lower_bound}) in {seconds(count_s)} at 4°, "
+            f"{seconds(timed(count_curve, xy)[0])} for the curve",
         )

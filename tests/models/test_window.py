@@ -6,6 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dotlab.models.geometry.window.bounds import discs_needed
+from dotlab.models.geometry.window.budget import Budget
+from dotlab.models.geometry.window.patches import regroup
 from dotlab.models.geometry.window.search import count_curve, group_dots
 from dotlab.stimuli.elements import read_arrays
 
@@ -37,6 +40,7 @@ def check_against_brute_force(xy):
         groups = group_dots(xy, window)
         assert (groups.n_groups, groups.exact, curve.count(window)) == (fewest, True, fewest)
         assert stable_radius(xy, groups.labels) <= window / 2 + 2e-9
+        assert curve.lower_bound(window) == fewest
 
 
 def test_all_458_reference_counts_are_matched_and_proven():
@@ -47,6 +51,60 @@ def test_all_458_reference_counts_are_matched_and_proven():
         groups = group_dots(arrays[name].xy, window)
         assert (groups.n_groups, groups.exact, curves[name].count(window)) == (expected, True, expected)
         assert stable_radius(arrays[name].xy, groups.labels) <= window / 2 + 2e-9
+
+
+def reference_counts(name):
+    """Arrays with their counts at 4°, each from an integer program."""
+    arrays = read_arrays(REFERENCE / f"window-{name}-dots.csv")
+    counts = pd.read_csv(REFERENCE / f"window-{name}-groups.csv")
+    assert len(counts) == len(arrays) > 0
+    return [(arrays[row.array].xy, row.n_groups) for row in counts.itertuples()]
+
+
+@pytest.mark.parametrize("name", ["large", "varied"])
+def test_arrays_of_66_dots_and_more_are_matched_and_proven(name):
+    for xy, expected in reference_counts(name):
+        groups = group_dots(xy, 4)
+        assert (groups.n_groups, groups.lower_bound, groups.exact) == (expected, expected, True)
+        assert stable_radius(xy, groups.labels) <= 2 + 2e-9
+
+
+@pytest.mark.parametrize("budget", [0, 10**5, 10**6, 10**7])
+def test_any_budget_leaves_the_minimum_between_the_bound_and_the_count(budget):
+    for xy, expected in reference_counts("large")[::3]:
+        groups, curve = group_dots(xy, 4, budget), count_curve(xy, budget // 10)
+        assert groups.lower_bound <= expected <= groups.n_groups
+        assert curve.lower_bound(4) <= expected <= curve.count(4)
+        assert stable_radius(xy, groups.labels) <= 2 + 2e-9
+
+
+def test_a_large_arrays_curve_is_proven_at_the_usual_windows():
+    xy, expected = reference_counts("large")[4]
+    curve = count_curve(xy)
+    assert curve.count(4) == expected
+    for window in np.arange(1, 5.1, 0.5):
+        assert curve.is_exact(window)
+        assert curve.count(window) == group_dots(xy, window).n_groups
+
+
+def test_an_unfinished_curve_claims_no_bound_that_a_partition_beats(rng):
+    xy = rng.uniform(0, 30, (300, 2))
+    curve = count_curve(xy, 3 * 10**7)
+    for window in (1.5, 2.5, 3.5, 4.5, 7):
+        assert curve.lower_bound(window) <= group_dots(xy, window, 10**8).n_groups
+
+
+def test_regrouping_patches_alone_comes_within_one_group():
+    for xy, expected in reference_counts("large")[-3:]:
+        xy = xy[np.argsort(xy[:, 0])]
+        labels = regroup(xy, np.arange(len(xy)), 2 + 1e-9, expected, Budget(10**9))
+        assert expected <= labels.max() + 1 <= expected + 1
+        assert stable_radius(xy, labels) <= 2 + 2e-9
+
+
+def test_the_bound_from_discs_is_valid_and_within_a_quarter():
+    for xy, expected in reference_counts("large"):
+        assert 0.75 * expected <= discs_needed(xy, 2, Budget(10**8)) <= expected
 
 
 @given(grid_dots)
@@ -87,6 +145,7 @@ def test_past_its_budget_the_search_gives_a_valid_partition_marked_inexact(rng, 
     xy = rng.uniform(0, 15, (n, 2))
     groups = group_dots(xy, 4, budget)
     assert not groups.exact
+    assert 1 < groups.lower_bound < groups.n_groups
     assert stable_radius(xy, groups.labels) <= 2 + 2e-9
     assert np.array_equal(groups.labels, group_dots(xy, 4, budget).labels)
     assert np.allclose(groups.centroids, [xy[members].mean(axis=0) for members in groups.members])

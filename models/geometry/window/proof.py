@@ -45,7 +45,9 @@ class Proof:
         weights = 0.99 - 0.1 * (np.arange(len(scatter)) * 0.618033988749895 % 1)
         costs = 1 + _EXTRA_COST * weights * scatter / (len(xy) * radius**2)
         root = Relaxation.of(holds, circles, costs, prices)
-        self._open.append(_Node(root, np.zeros(len(costs), bool), max(1.0, prices.sum()), len(xy) // _DOTS_PER_CUT_ROUND))
+        self._open.append(
+            _Node(root, np.zeros(len(costs), bool), max(1.0, prices.sum()), len(xy) // _DOTS_PER_CUT_ROUND)
+        )
 
     @property
     def lower_bound(self) -> int:

@@ -71,9 +71,7 @@ def _thin_out(xy: Floats, labels: Ints, radius: float, enough: int, moves: int, 
     return labels
 
 
-def narrowest(
-    xy: Floats, labels: Ints, k: int, radius: float, floor: float, budget: Budget
-) -> tuple[Ints, float, int]:
+def narrowest(xy: Floats, labels: Ints, k: int, radius: float, floor: float, budget: Budget) -> tuple[Ints, float, int]:
     """From fewer groups that need `radius`: k groups, the least radius found, and a bound on the count below that."""
     farthest = np.argsort(-spread_of(xy, labels), kind="stable")[: k - count_of(labels)]
     start = np.concatenate([centroids_of(xy, labels), xy[farthest]])
