@@ -1,4 +1,4 @@
-"""The window model beside a scikit-learn sweep over k, on new arrays of the paper's recipe, and beside an integer program."""
+"""The window model beside a scikit-learn sweep over k, and beside an integer program."""
 
 import os
 import runpy
