@@ -12,7 +12,7 @@ from tests.studies import run_watched
 from tests.window import rows_of
 
 
-@pytest.fixture(params=["1"])
+@pytest.fixture(params=["1", "2"])
 def stored(request):
     return Path(shutil.copytree(Path(__file__).with_name("formats") / request.param, "stored"))
 

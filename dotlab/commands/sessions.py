@@ -107,6 +107,30 @@ def status(
     print(status_text(loaded, out or loaded.data("sessions"), participant))
 
 
+def withdraw(
+    participant: Annotated[str, Argument(metavar="ID", show_default=False)],
+    yes: Annotated[bool, Option("--yes", "-y", help="Remove it without asking.")] = False,
+    out: Sessions = None,
+    config: ConfigFile = None,
+) -> None:
+    """List all that the study holds on a person and, once that is confirmed, remove it."""
+    from dotlab.analysis.withdrawal import find_holdings
+
+    found = find_holdings(load(config), participant, out)
+    print(f"The study holds this on {participant}:", *(f"  {one.path}: {one.what}" for one in found.holdings), sep="\n")
+    if found.left:
+        print("These files of yours name them too, and are left for you to edit:", *found.left, sep="\n  ")
+    if not yes:
+        try:
+            answer = input("Remove it all, for good? Type yes: ").strip().casefold()
+        except (EOFError, OSError):
+            answer = ""
+        if answer not in ("y", "yes", participant.casefold()):
+            raise InputError("Nothing was removed. To remove it, answer yes or add --yes.")
+    found.carry_out()
+    print("Removed. Run `dotlab analyze` for new results. Backups and other computers need the same.")
+
+
 def _fields(given: list[str] | None) -> dict[str, str]:
     fields: dict[str, str] = {}
     for pair in given or []:
@@ -126,4 +150,4 @@ def _typed(prompt: str) -> str:
         return ""
 
 
-COMMANDS = [init, session, simulate, status]
+COMMANDS = [init, session, simulate, status, withdraw]

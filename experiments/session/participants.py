@@ -7,7 +7,7 @@ open or unreadable, and the second remembers each row, in case an older version 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -110,12 +110,14 @@ def enter(path: Path, rows: Rows) -> None:
                 _pending(path).unlink()
 
 
-def remove(path: Path, is_them: Callable[[str], bool]) -> None:
+def remove(path: Path, participant: str) -> None:
     with FileLock(path.with_name(".participants.lock")):
-        known = [*_read(_copy(path)).rows, *_read(_pending(path)).rows]
+        known = [participant, *_read(_copy(path)).rows, *_read(_pending(path)).rows]
         for file in filter(Path.exists, (path, _copy(path), _pending(path))):
             sheet = _read(file, known)
-            sheet.rows = {name: cells for name, cells in sheet.rows.items() if not is_them(name)}
+            sheet.rows = {
+                name: cells for name, cells in sheet.rows.items() if name.casefold() != participant.casefold()
+            }
             sheet.save(file)
 
 

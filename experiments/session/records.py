@@ -105,7 +105,7 @@ def read_record(folder: Path) -> SessionRecord:
 
 
 def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 @cache

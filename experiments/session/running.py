@@ -19,6 +19,7 @@ from dotlab.experiments.session.concerns import concerns
 from dotlab.experiments.session.design import Design, Sets, design
 from dotlab.experiments.session.enrolment import Place, Request
 from dotlab.experiments.session.loop import run_trials
+from dotlab.experiments.session.outputs import note_output
 from dotlab.experiments.session.participants import enter, fields_of, participants_file
 from dotlab.experiments.session.people import person_of
 from dotlab.experiments.session.prompter import Stopped
@@ -71,6 +72,7 @@ class Session:
                 replace_text(draft / "trials.csv", csv_text([self.columns]))
                 replace_text(draft / "frames.csv", csv_text([FRAME_COLUMNS]))
                 self.record.save(draft)
+            note_output(self.config, folder.parent)
             held.callback(self._leave_no_trace)
         held.enter_context(locked(folder))
         self.record = read_record(folder)

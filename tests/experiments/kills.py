@@ -6,13 +6,15 @@ import random
 import signal
 import sys
 import time
+from pathlib import Path
 
 from dotlab.experiments.config import load_config
 from tests.studies import run_watched
 from tests.window import rows_of
 
 config, rng, report = load_config(), random.Random(3), []
-run_watched(config, participant="undisturbed")
+# In a study of its own, so that it too is the first participant and has the same order of blocks.
+run_watched(config.in_folder(Path("apart")), participant="undisturbed")
 while len(report) < int(sys.argv[1]):
     read, write = os.pipe()
     path = next(config.data("sessions").glob("p1_*/trials.csv"), None)

@@ -92,3 +92,75 @@ def test_init_brings_along_the_tables_that_a_config_names(small, dotlab):
     small(stimuli={"dots": {"positions": "own.csv"}})
     assert dotlab("init", "copy", "--config", "config.yaml").status == 0
     assert len(load_config("copy/config.yaml").stimulus_set("dots").main) == 1
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "config.yml", "Config.YAML"])
+@pytest.mark.parametrize(
+    "near", [".", "study", "study/data", "study/data/sessions", "study/data/sessions/a/trials.csv"]
+)
+def test_the_config_that_belongs_to_the_data_is_found(name, near):
+    Path("study/data/sessions/a").mkdir(parents=True)
+    Path("study/data/sessions/a/trials.csv").touch()
+    Path("study", name).write_text("analysis: {seed: 7}")
+    config = load_config(near=[near])
+    assert (config.analysis.seed, config.file, config.data("x")) == (7, Path("study", name), Path("study/data/x"))
+    assert load_config().file is None
+
+
+def test_a_studys_config_holds_inside_its_data_folder(monkeypatch):
+    Path("data/sessions").mkdir(parents=True)
+    Path("config.yaml").write_text("analysis: {seed: 7}")
+    monkeypatch.chdir("data/sessions")
+    assert load_config().analysis.seed == 7 and load_config().data("sessions").resolve() == Path.cwd()
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (["a/config.yaml", "a/config.yml"], "both"),
+        (["a/config.yaml.txt"], "Rename"),
+        (["a/config.yml", "b/config.yml"], "differ"),
+    ],
+)
+def test_no_config_is_passed_over_in_silence(files, message):
+    for seed, file in enumerate(map(Path, files)):
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(f"analysis: {{seed: {seed}}}")
+    with pytest.raises(InputError, match=message):
+        load_config(near=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("task", "message"),
+    [
+        ("factors: {size: [small, large]}", "each level of size needs a name"),
+        ("factors: {size: {small: {}}}", "two or more levels"),
+        ("factors: {size: {a: {stimuli: dotz}, b: {}}}", "Did you mean dots"),
+        ("factors: {time: {a: {duration_ms: 5}, b: {}}}", "factors.time.a.*Did you mean durations_ms"),
+        ("factors: {time: {a: {asks: groups}, b: {}}}", "asks holds for a whole session"),
+        ("factors: {response: {a: {}, b: {}}}", "own columns"),
+        ("factors: {age: {a: {}, b: {}}}", "participants.fields"),
+        ("factors: {x: {a: {mask_ms: 0}, b: {}}, y: {c: {mask_ms: 50}, d: {}}}", "both change mask_ms"),
+        ("factors: {look: {a: {appearance: {elements: {dot: blu}}}, b: {}}}", "appearance.*elements.dot"),
+        ("blocked: [size]", "none of its factors"),
+        ("population: {sd: {betta: 1}}", "no setting betta"),
+        ("population: {slopes: {aeg: {beta: 1}}}", "Did you mean age"),
+    ],
+)
+def test_a_wrong_factor_is_refused_by_name(task, message):
+    with pytest.raises(InputError, match=f"tasks.number.*{message}"):
+        load(f"tasks: {{number: {{{task}}}}}")
+
+
+def test_a_shipped_task_does_not_inherit_factors_but_a_labs_own_does():
+    tasks = load("tasks: {number: {factors: {f: {a: , b: }}}, mine: {like: number}}").tasks
+    assert list(tasks["mine"].factors) == ["f"] and not tasks["number-feedback"].factors
+
+
+def test_no_folder_of_the_users_reaches_a_session(tmp_path, small, dotlab):
+    Path("private").mkdir()
+    Path("private/own.csv").write_text("array,x_deg,y_deg\na,0,0\n")
+    small(stimuli={"dots": {"positions": "private/own.csv"}})
+    assert dotlab("simulate", "groups").status == 0
+    text = Path("data/sessions/sim01_groups_simulated_1/session.json").read_text()
+    assert "own.csv" in text and "private" not in text and tmp_path.name not in text

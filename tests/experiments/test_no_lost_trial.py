@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,12 +18,15 @@ from tests.studies import run_watched
 from tests.window import ROOT, rows_of
 
 
-def folder_of(name="p1"):
-    return next(Path("data/sessions").glob(f"{name}_*"))
+def folder_of(name="p1", study="."):
+    return next(Path(study, "data/sessions").glob(f"{name}_*"))
 
 
-def order_of(name="p1"):
-    return [(row["attempt"], row["array"], row["outcome"]) for row in rows_of(folder_of(name) / "trials.csv")]
+def order_of(name="p1", study="."):
+    return [
+        (row["attempt"], row["trial"], row["array"], row["duration_asked_ms"], row["mask"], row["outcome"])
+        for row in rows_of(folder_of(name, study) / "trials.csv")
+    ]
 
 
 def at_trial(number, action):
@@ -43,20 +47,24 @@ def crash_at(config, number):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
-def test_100_kills_at_random_moments_lose_and_duplicate_no_trial(small):
+def test_100_kills_at_random_moments_lose_and_duplicate_no_trial_of_a_factorial_session(small):
+    factors = {
+        "exposure": {"brief": {"duration_ms": 50}, "long": {}},
+        "mask": {"masked": {"mask_ms": 20}, "bare": {}},
+    }
     config = small(
         stimuli={
             "color": {"repeats": 64, "levels": dict.fromkeys(("13", "33", "65"))},
             "orientation": {"levels": {"9": [4]}},
         },
-        tasks={"proportion": {"totals": [9]}},
+        tasks={"proportion": {"totals": [9], "factors": factors, "blocked": ["mask"], "ready_ms": [50, 90]}},
     )
     command = [sys.executable, "-m", "tests.experiments.kills", "100"]
     report = json.loads(subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(ROOT)}))
     assert len(report) == 100 and all(kill["kept"] and kill["begun"] - kill["added"] in (0, 1) for kill in report)
     assert min(kill["begun"] for kill in report) > 0
     run_watched(config, resume=True)
-    assert order_of() == order_of("undisturbed")
+    assert order_of() == order_of("undisturbed", "apart")
 
 
 def test_a_resume_shows_the_instructions_and_keeps_the_order_and_pending_repeats(small):
@@ -192,3 +200,33 @@ def test_a_session_whose_condition_is_gone_is_not_resumed(small):
         run_watched(small(), on_flip=lambda display, layers: 1 / ("stimulus" not in layers))
     with pytest.raises(InputError, match="no longer has its condition"):
         run_watched(small(tasks={"proportion": {"stimuli": {"color": None}}}), condition={}, resume=True)
+
+
+@pytest.mark.parametrize("copy", ["{} copy", "a backup", "{}_old", "p1_proportion_color_9_simulated_2"])
+def test_a_resume_never_continues_in_a_copy(small, copy):
+    crash_at(small(), 4)
+    home = folder_of()
+    backup = Path(shutil.copytree(home, home.with_name(copy.format(home.name))))
+    before = (backup / "trials.csv").read_bytes()
+    home.rename("aside")
+    with pytest.raises(InputError, match=f"is a copy of {home.name}"):
+        run_watched(small(), resume=True)
+    Path("aside").rename(home)
+    assert run_watched(small(), resume=True)[0].place.folder == home
+    with pytest.raises(InputError, match="no unfinished"):
+        run_watched(small(), resume=True)
+    assert (backup / "trials.csv").read_bytes() == before
+
+
+def test_texts_breaks_and_the_observer_may_change_before_a_resume(small):
+    run_watched(small(), participant="whole")
+    crash_at(small(), 4)
+    task = {
+        "break_every": 7,
+        "instructions": {"color": "{a_key} {b_key}"},
+        "observer": {"lapse": 0},
+        "swap_keys": False,
+    }
+    edited = small(tasks={"proportion": task}, session={"texts": {"proceed": "Weiter"}, "max_repeats": 5})
+    record = run_watched(edited, resume=True)[0].record
+    assert order_of() == order_of("whole") and record.runs[1].edits["task.break_every"] == 7
