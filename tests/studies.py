@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dotlab.experiments.rig.display import SimulatedDisplay
-from dotlab.experiments.session.enrolment import Request
+from dotlab.experiments.session.enrolment import Request, settled
 from dotlab.experiments.session.live import run_live
 from dotlab.models.choice.binomial import BINOMIAL
 from dotlab.models.choice.fitting import Choices
@@ -85,4 +85,5 @@ def run_watched(config, task="proportion", on_flip=None, hz=140, source="simulat
     display = display or Watched(config.monitor.resolution_px, hz, "ptb", on_flip=on_flip)
     condition = asked.pop("condition", {"attribute": "color", "total": 9} if task == "proportion" else {})
     request = Request(task, asked.pop("participant", "p1"), source, condition, **{"seed": 1} | asked)
+    request = settled(config, request, config.data("sessions"), lambda reuse: None)
     return run_live(config, request, config.data("sessions"), False, lambda *_: nullcontext(display)), display

@@ -23,7 +23,7 @@ __all__ = ["AlreadyEnrolled", "Place", "Request", "condition_label", "find_place
 
 @dataclass(frozen=True)
 class Request:
-    """With no `task` it is the protocol's next step. `condition` holds as much of one as was asked for.
+    """With no `task`, `settled` makes it the protocol's next step. `condition` is as much as was asked for.
 
     `again` starts a session beside an earlier one, and `fields` are for participants.csv.
     """

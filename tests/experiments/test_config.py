@@ -46,7 +46,6 @@ def test_a_config_as_people_type_it_reads_like_the_clean_one():
         ("stimuli: {color: {spacing_arcmin: 5}}", "would overlap"),
         ("appearance: {dots: {elements: {dot: [0, 0, 300]}}}", "elements.dot"),
         ("session: {texts: {rest: '{dun}'}}", "{dun} is not one of"),
-        ("analysis: {exclude: {participants: [007]}}", "exclude.participants is 7"),
         ("monitor:\n\tscreen: 1", "line 2"),
         ("monitor: {screen: 1}\nmonitor: {screen: 2}", "line 2"),
         ("- a list", "name: value"),

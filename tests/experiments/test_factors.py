@@ -94,7 +94,7 @@ def test_an_offset_moves_the_field_and_not_the_cross(small):
         return np.array([columns.mean() - middle[1], middle[0] - rows.mean()]) / trial.view.px_per_deg
 
     assert centre_deg(trial.screens[0].scene, (255, 0, 0)) == pytest.approx(
-        trial.arrays[0].xy.mean(axis=0) + [-7, 2], abs=0.05
+        trial.arrays[0].xy.mean(axis=0) + np.array([-7, 2]), abs=0.05
     )
     for scene in (trial.ready, *(screen.scene for screen in trial.screens), trial.blank):
         assert centre_deg(scene, (0, 0, 0)) == pytest.approx([0, 0], abs=0.03)

@@ -212,7 +212,7 @@ def test_a_resume_never_continues_in_a_copy(small, copy):
     with pytest.raises(InputError, match=f"is a copy of {home.name}"):
         run_watched(small(), resume=True)
     Path("aside").rename(home)
-    assert run_watched(small(), resume=True)[0].place.folder == home
+    assert run_watched(small(), resume=True)[0].place.folder == home.resolve()
     with pytest.raises(InputError, match="no unfinished"):
         run_watched(small(), resume=True)
     assert (backup / "trials.csv").read_bytes() == before
