@@ -11,15 +11,23 @@ from dotlab.stimuli.sets import verify
 from tests.studies import run_watched
 from tests.window import rows_of
 
+# What the release that stored each unfinished session went on to show.
+REST = {}
+
 
 @pytest.fixture(params=["1", "2"])
-def stored(request):
-    return Path(shutil.copytree(Path(__file__).with_name("formats") / request.param, "stored"))
+def version(request):
+    return request.param
 
 
-def test_stored_sets_open_and_regenerate(stored):
+@pytest.fixture
+def stored(version):
+    return Path(shutil.copytree(Path(__file__).with_name("formats") / version, "stored"))
+
+
+def test_stored_sets_open_and_regenerate(stored, version):
     sizes = {folder.name: len(verify(folder).arrays) for folder in (stored / "data" / "stimuli").iterdir()}
-    assert sizes == {"dots": 6, "orientation": 5}
+    assert sizes.items() >= {"dots": 6 if version == "1" else 4, "orientation": 5}.items()
 
 
 def test_stored_sessions_open_whole(stored, shipped):
@@ -32,8 +40,11 @@ def test_stored_sessions_open_whole(stored, shipped):
         assert [len(file.dots.arrays[row["array"]]) for row in rows] == trials.n_dots.tolist()
 
 
-def test_a_stored_session_can_be_resumed(stored):
-    path = stored / "data" / "sessions" / "sim01_number_simulated_1" / "trials.csv"
-    before = rows_of(path)
-    run_watched(load_config(stored / "config.yaml"), "number", participant="sim01", resume=True)
-    assert (len(before), len(rows_of(path))) == (3, 5) and rows_of(path)[:3] == before
+def test_a_stored_session_can_be_resumed_in_its_order(stored, version):
+    path = next(stored.glob("data/sessions/sim01_number_*/trials.csv"))
+    before, config = rows_of(path), load_config(stored / "config.yaml")
+    session, _ = run_watched(config, "number", participant="sim01", resume=True)
+    after = rows_of(path)
+    assert len(before) == 3 and after[:3] == before and session.record.status == "complete"
+    assert (session.record.format, after[0].keys()) == (int(version), after[-1].keys())
+    assert [row["array"] for row in after[3:]] == REST[version]

@@ -164,7 +164,7 @@ def plan_session(
     planned = design(config, settings, place.condition, seed, place.counterbalance, place.swap_keys, stored, person)
     shaping = shaping_settings(config, settings, planned.checksums)
     edited = edits(old.settings, shaping) if old else {}
-    changed = list(filter(binds, edited))
+    changed = [key for key in edited if old and binds(key, old.settings)]
     if request.trial_limit not in (None, limit):
         changed.append("the number of trials")
     if changed:
@@ -190,7 +190,7 @@ def plan_session(
         blocked=settings.blocked,
         visit=place.visit,
         computer=computer_id(),
-        follows=first.id if first else None,
+        follows=(first.follows or first.id) if first else None,
         experimenter=request.experimenter,
         source=request.source,
         seed=seed,

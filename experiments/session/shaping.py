@@ -34,7 +34,9 @@ def edits(before: dict[str, Any], now: dict[str, Any]) -> dict[str, Any]:
     return {key: now.get(key) for key in sorted({*before, *now}) if before.get(key) != now.get(key)}
 
 
-def binds(key: str) -> bool:
+def binds(key: str, before: dict[str, Any]) -> bool:
+    if key.startswith("appearance.") and not any(".".join(key.split(".")[:3]) in old for old in before):
+        return False  # the colour of something that the session did not have
     return bool(_BINDING.match(key)) and not _FREE.match(key)
 
 
