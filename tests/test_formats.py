@@ -12,7 +12,7 @@ from tests.studies import run_watched
 from tests.window import rows_of
 
 # What the release that stored each unfinished session went on to show.
-REST = {}
+REST = {"1": ["a003", "a004"], "2": ["dots.practice01", "dots.a001", "dots.a002"]}
 
 
 @pytest.fixture(params=["1", "2"])
