@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from dotlab.experiments.config import load_config
+from dotlab.experiments.session.outputs import note_output
 from dotlab.experiments.session.simulate import simulate
 
 
@@ -35,6 +37,7 @@ def test_only_a_count_stays_and_no_one_else_loses_anything(small, dotlab, monkey
         assert dotlab("simulate", *arguments, "--set", "age=30").status == 0
     for out in ([], ["--out", "../shared-results"]):
         assert dotlab("analyze", *out).status == 0
+    note_output(load_config(), Path("../shared-results"))
     Path("../shared-results/mine.txt").write_text("my own notes")
     sessions = Path("data/sessions")
     damaged = Path(shutil.copytree(sessions / "sim02_number_simulated_1", sessions / "backup"))
