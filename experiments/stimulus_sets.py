@@ -23,7 +23,7 @@ def _sets_of(tasks: Iterable[TaskSettings]) -> list[str]:
 
 
 def make_sets(
-    config: Config, names: list[str], seed: int | None, out: Path, picture_suffixes: list[str]
+    config: Config, names: list[str], seed: int | None, out: Path, picture_suffixes: list[str], groups: bool
 ) -> Iterator[str]:
     """Yields a line as each set is done."""
     for own in _named(config, names):
@@ -34,7 +34,7 @@ def make_sets(
         # Imported only now, so that an impossible recipe is refused at once.
         from dotlab.stimuli.export import describe, export_pictures
 
-        describe(stimuli, view, blueprint.window_deg, blueprint.occupancy_radius_deg, folder)
+        describe(stimuli, view, blueprint, folder, groups)
         for suffix in picture_suffixes:
             export_pictures(stimuli.arrays, view, folder, suffix)
         pairs = sum(not pair.practice for pair in stimuli.pairs)

@@ -3,41 +3,41 @@
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 from dotlab.files import file_stem, replace_text
-from dotlab.models.geometry.window.search import BUDGET
-from dotlab.models.statistics.regression import correlation
 from dotlab.stimuli.elements import Array
-from dotlab.stimuli.features import FEATURES, Features, measure
+from dotlab.stimuli.features import FEATURES, WITHOUT_GROUPS, Features, measure
 from dotlab.stimuli.recipes import ProportionRecipe
 from dotlab.stimuli.render import render, render_screen, render_svg
-from dotlab.stimuli.sets import StimulusSet
+from dotlab.stimuli.sets import Blueprint, StimulusSet
 from dotlab.stimuli.view import View
 from dotlab.tables import records_text
 from dotlab.workers import run_all
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL_PX = 8, 6, 220
-# Proving the groups of a crowded proportion display takes 25 times as long as a near count, and no analysis uses them.
-_CROWDED, _CROWDED_BUDGET = 64, 1_000_000
+# Run-length coding suits flat colours, and is several times faster than the default search.
+_QUICK_PNG: dict[str, Any] = {"compress_level": 1, "compress_type": zlib.Z_RLE}
 _PLOTTED = [name for name in FEATURES if name == "n_groups" or not name.startswith(("n_", "exact"))]
 
 
-def describe(stimuli: StimulusSet, view: View, window_deg: float, occupancy_radius_deg: float, folder: Path) -> None:
-    """Write features.csv, features.png and contact-sheet.png."""
+def describe(stimuli: StimulusSet, view: View, blueprint: Blueprint, folder: Path, groups: bool) -> None:
+    """Write features.csv, features.png and contact-sheet.png.
+
+    Proportion displays get the window model only if `groups` asks: it takes minutes, and no analysis of them uses it.
+    """
     arrays = stimuli.main + stimuli.practice
-    is_proportion = isinstance(stimuli.blueprint.recipe, ProportionRecipe)
-    budgets = [_CROWDED_BUDGET if is_proportion and len(array) > _CROWDED else BUDGET for array in arrays]
-    names = tuple(FEATURES)
-    jobs = [(one, window_deg, occupancy_radius_deg, names, own) for one, own in zip(arrays, budgets, strict=True)]
+    names = WITHOUT_GROUPS if isinstance(blueprint.recipe, ProportionRecipe) and not groups else tuple(FEATURES)
+    jobs = [(array, blueprint.window_deg, blueprint.occupancy_radius_deg, names) for array in arrays]
     features = run_all(measure, jobs, "Measuring arrays")
     rows = [{"array": array.name, **own} for array, own in zip(arrays, features, strict=True)]
     replace_text(folder / "features.csv", records_text(rows))
-    _feature_plot(features[: len(stimuli.main)]).savefig(folder / "features.png", dpi=110)
-    _contact_sheet(stimuli, view).save(folder / "contact-sheet.png")
+    _feature_plot(features[: len(stimuli.main)], names).savefig(folder / "features.png", dpi=110, pil_kwargs=_QUICK_PNG)
+    _contact_sheet(stimuli, view).save(folder / "contact-sheet.png", **_QUICK_PNG)
 
 
 def export_pictures(arrays: list[Array], view: View, folder: Path, suffix: str) -> None:
@@ -62,8 +62,7 @@ def file_stems(names: list[str]) -> list[str]:
 
 
 def save_png(array: Array, view: View, path: Path) -> None:
-    # Run-length coding suits flat colours, and is several times faster than the default search.
-    render_screen(array, view).save(path, compress_level=1, compress_type=zlib.Z_RLE)
+    render_screen(array, view).save(path, **_QUICK_PNG)
 
 
 def _write_pictures(named: list[tuple[Array, str]], view: View, folder: Path, suffix: str) -> None:
@@ -91,15 +90,19 @@ def _contact_sheet(stimuli: StimulusSet, view: View) -> Image.Image:
     return sheet
 
 
-def _feature_plot(features: list[Features]) -> Figure:
+def _feature_plot(features: list[Features], names: tuple[str, ...]) -> Figure:
     figure = Figure(figsize=(12, 8))
     # Fixed margins, as an automatic layout draws the whole figure twice more.
     figure.subplots_adjust(left=0.065, right=0.99, bottom=0.065, top=0.96, wspace=0.36, hspace=0.42)
-    number = [own["n_dots"] for own in features]
-    for index, name in enumerate(_PLOTTED, start=1):
-        values = [own[name] for own in features]
+    for index, name in enumerate((name for name in _PLOTTED if name in names), start=1):
+        points = np.array([(own["n_dots"], own[name]) for own in features], dtype=float).reshape(-1, 2)
+        points = points[np.isfinite(points[:, 1])]
         axes = figure.add_subplot(3, 4, index, xlabel="Number of elements", ylabel=name)
-        axes.plot(number, values, ".", color="#0072b2", alpha=0.5)
-        r = correlation(number, values)
-        axes.set_title("no spread" if np.isnan(r) else f"R = {r:.2f}", fontsize=10)
+        axes.plot(*points.T, ".", color="#0072b2", alpha=0.5)
+        axes.locator_params(nbins=4)
+        varies = len(points) > 2 and np.ptp(points, axis=0).min() > 1e-9
+        # Places that are given spare matplotlib from measuring every tick label, three times over.
+        axes.set_title(f"R = {np.corrcoef(points.T)[0, 1]:.2f}" if varies else "no spread", fontsize=10, y=1.0)
+        axes.xaxis.set_label_coords(0.5, -0.15)
+        axes.yaxis.set_label_coords(-0.2, 0.5)
     return figure

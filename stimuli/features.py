@@ -11,7 +11,7 @@ from dotlab.models.arrays import Floats, nearest_neighbour_distances
 from dotlab.models.geometry.alpha_shape import alpha_shape
 from dotlab.models.geometry.hull import hull_area_deg2
 from dotlab.models.geometry.occupancy import occupancy_deg2
-from dotlab.models.geometry.window.search import BUDGET, group_dots
+from dotlab.models.geometry.window.search import group_dots
 from dotlab.stimuli.elements import Array
 
 FEATURES = {
@@ -36,21 +36,18 @@ FEATURES = {
 }
 _GROUPING = {"n_groups", "clustering_index", "exact", "n_groups_lower_bound"}
 _OF_THE_WHOLE = {"n_colors", "n_lines", "n_joined_pairs"}
-QUICK_FEATURES = tuple(name for name in FEATURES if name not in {*_GROUPING, "alpha_area_deg2", "occupancy_deg2"})
+WITHOUT_GROUPS = tuple(name for name in FEATURES if name not in _GROUPING)
+QUICK_FEATURES = tuple(name for name in WITHOUT_GROUPS if name not in ("alpha_area_deg2", "occupancy_deg2"))
 _AT_RADIUS = re.compile(r"occupancy_deg2 ?@ ?(\d+\.?\d*)")
 
 Features = dict[str, float | int | bool]
 
 
 def measure(
-    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str] = tuple(FEATURES),
-    budget: int = BUDGET,
-) -> Features:  # fmt: skip
-    """The named features, NaN where one has no value. An array of two kinds also gets them for each kind.
-
-    `budget` limits the search for the groups of the whole array.
-    """
-    found = _measure(array, window_deg, occupancy_radius_deg, names, budget)
+    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str] = tuple(FEATURES)
+) -> Features:
+    """The named features, NaN where one has no value. An array of two kinds also gets them for each kind."""
+    found = _measure(array, window_deg, occupancy_radius_deg, names)
     kinds = sorted(set(array.kind.tolist()))
     if len(kinds) == 2:
         by_kind = [name for name in names if name not in _OF_THE_WHOLE]
@@ -81,9 +78,7 @@ def feature_table(
     return {name: table[name].round(9) for name in names}
 
 
-def _measure(
-    array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str], budget: int = BUDGET
-) -> Features:
+def _measure(array: Array, window_deg: float, occupancy_radius_deg: float, names: Collection[str]) -> Features:
     n, area, perimeter = len(array), 0.0, 0.0
     for kind, size, width in zip(array.kind.tolist(), array.size_deg.tolist(), array.width_deg.tolist(), strict=True):
         if kind.startswith("line"):
@@ -107,7 +102,7 @@ def _measure(
         "dewind_spacing": math.log2(hull * hull / n) if hull else np.nan,
     }
     if not _GROUPING.isdisjoint(names):
-        groups = group_dots(array.xy, window_deg, budget)
+        groups = group_dots(array.xy, window_deg)
         found |= {"n_groups": groups.n_groups, "clustering_index": groups.clustering_index, "exact": groups.exact}
         found["n_groups_lower_bound"] = groups.lower_bound
     if "alpha_area_deg2" in names:

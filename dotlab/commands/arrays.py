@@ -9,11 +9,14 @@ from dotlab.commands.options import ConfigFile, Preset, load
 
 
 def stimuli(
-    names: Annotated[list[str] | None, Argument(metavar="[SET]...", help="Default: every set that a task uses.")] = None,
+    names: Annotated[
+        list[str] | None, Argument(metavar="[SET]...", help="Default: every set that a task uses.")
+    ] = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the recipe's seed.")] = None,
     out: Annotated[Path | None, Option(help="Default: data/stimuli.")] = None,
     png: Annotated[bool, Option("--png", help="Export each array as the window shows it.")] = False,
     svg: Annotated[bool, Option("--svg", help="Export each array as a vector drawing.")] = False,
+    groups: Annotated[bool, Option("--groups", help="Count the groups of proportion displays too.")] = False,
     verify: Annotated[bool, Option("--verify", help="Check that stored sets are intact and regenerate.")] = False,
     preset: Preset = None,
     config: ConfigFile = None,
@@ -26,7 +29,8 @@ def stimuli(
     if verify:
         lines = verify_sets(loaded, names or [], out)
     else:
-        lines = make_sets(loaded, names or [], seed, out, [suffix for suffix, on in (("png", png), ("svg", svg)) if on])
+        suffixes = [suffix for suffix, on in (("png", png), ("svg", svg)) if on]
+        lines = make_sets(loaded, names or [], seed, out, suffixes, groups)
     for line in lines:
         print(line, flush=True)
 
