@@ -45,6 +45,3 @@ def _measure(array: Array, settings: AnalysisSettings, threshold: float | None) 
     if threshold is not None:
         features["code_fitted_groups"] = int(merges.count(threshold))
     return features
-
-
-measure_file = measure

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from dotlab.analysis.analyze import analyze
-from dotlab.analysis.measure import measure_file
+from dotlab.analysis.measure import measure
 from dotlab.analysis.planning import Question, plan
 from dotlab.analysis.study.importing import import_files
 from dotlab.experiments.config import load_config
@@ -60,7 +60,7 @@ def main():
         answers = rng.random(trials) < BINOMIAL.p_a([0.3, 0.3], n_a, total - n_a)
         return fit_likelihood(BINOMIAL, Choices.tally(n_a, total - n_a, answers), 1000, rng)
 
-    fit(9, 50), measure_file("one.csv", config.analysis)
+    fit(9, 50), measure("one.csv", config.analysis)
     for what, small, large in (
         ("load_config: plain, preset", load_config, lambda: load_config(preset="controlled")),
         (
@@ -69,9 +69,9 @@ def main():
             lambda: generate(config.blueprint("color")),
         ),
         (
-            "measure_file: 1, 2,000 arrays",
-            lambda: measure_file("one.csv", config.analysis),
-            lambda: measure_file("many.csv", config.analysis),
+            "measure: 1, 2,000 arrays",
+            lambda: measure("one.csv", config.analysis),
+            lambda: measure("many.csv", config.analysis),
         ),
         ("fit_likelihood: 20, 1,000 elements", lambda: fit(20, 300), lambda: fit(1000, 5000)),
         (
