@@ -12,7 +12,7 @@ from dotlab.errors import InputError
 from dotlab.files import locked, rename_patiently, replace_text
 
 STATE = ".dotlab"
-_REPORT = "report.html"
+_MAKERS = {"report.html": "analysis", "dataset_description.json": "export"}
 
 # For each command that wrote here, each file's name and the checksums that it may have if no one has edited it.
 Manifest = dict[str, dict[str, list[str]]]
@@ -61,6 +61,8 @@ def publish(out: Path, files: dict[str, bytes]) -> list[str]:
                 notices.append(f"{name} is no part of the new results, but it {why}, so it is kept.")
             else:
                 (out / name).unlink(missing_ok=True)
+                with suppress(OSError):  # only an empty folder goes
+                    os.removedirs((out / name).parent)
         replace_text(state / "files.json", json.dumps(manifest | {maker: sums}))
         draft.rmdir()
     return notices
@@ -72,7 +74,7 @@ def published_files(out: Path) -> list[Path]:
 
 
 def _maker(names: list[str]) -> str:
-    return "analysis" if _REPORT in names else "plan"
+    return next((maker for name, maker in _MAKERS.items() if name in names), "plan")
 
 
 def _checksum(content: bytes) -> str:

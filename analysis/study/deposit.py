@@ -10,6 +10,7 @@ from dotlab.settings import read_json
 from dotlab.tables import Table, read_table
 
 NO_VALUE = "n/a"
+ARRAYS_COLUMN = "stim_file"
 
 
 class Sidecar(BaseModel):
@@ -31,4 +32,5 @@ def read_sidecar(table: Path) -> Sidecar:
 def read_deposited(path: Path, expected: list[str]) -> Table:
     table = read_table(path, expected)
     cells = {key: ["" if cell == NO_VALUE else cell for cell in cells] for key, cells in table.cells.items()}
-    return replace(table, cells=dict(cells))
+    cells.pop(ARRAYS_COLUMN, None)
+    return replace(table, header={key: table.header[key] for key in cells}, cells=dict(cells))

@@ -71,7 +71,7 @@ def choose_factors(study: Study, settings: AnalysisSettings) -> None:
 def _column(study: Study, name: str) -> str:
     trials, key = study.trials, column_key(name)
     if key in _RESULT_COLUMNS and key in trials:
-        trials.rename(columns={key: key + GIVEN}, inplace=True)
+        trials[key + GIVEN] = trials.pop(key)
     offered = [column for column in trials if column not in _NOT_COMPARED]
     for column in (key + GIVEN, key):
         if column in offered:

@@ -38,8 +38,7 @@ def distinct_ids(
         if len(namesakes) > 1:
             apart.append(some(described, 4))
     if apart:
-        more = f"; and {len(apart) - 5} more IDs" if len(apart) > 5 else ""
-        listing = "; ".join(apart[:5]) + more
+        listing = "; ".join([*apart[:3], *([f"and {len(apart) - 3:,} more IDs"] if len(apart) > 3 else [])])
         tell(f"One ID in separate files may be two people, so these are kept apart: {listing}. {remedy}")
     return names
 
@@ -56,6 +55,8 @@ def _origins(files: Mapping[str, TrialFile]) -> dict[str, Hashable]:
             # It has no links, but within one folder on one computer dotlab asked before it used an ID again.
             check = record.runs[0].check if record.runs else None
             origins[name] = (folder.parent, (check or {}).get("rig", {}).get("computer"))
+        elif record.source == "simulated" and record.observer_seed:
+            origins[name] = (folder.parent, record.observer_seed)
     for name, record in sessions.items():
         if record.follows:
             earlier = sorted(first.get(record.follows, []), key=lambda one: sessions[one].computer != record.computer)

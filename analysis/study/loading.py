@@ -62,10 +62,6 @@ def load_study(
     return study
 
 
-def find_trial_files(paths: list[Path]) -> list[Path]:
-    return paths
-
-
 def _gathered(files: list[TrialFile], notices: list[str], settings: AnalysisSettings) -> tuple[Study, list[str]]:
     named, excluded = uniquely_named(files), {name.casefold() for name in settings.exclude.sessions}
     whole = {name: file for name, file in named.items() if file.rows is not None}

@@ -1,6 +1,8 @@
 """Joining participants.csv to the trials."""
 
+import os
 import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +10,15 @@ import pandas as pd
 
 from dotlab.analysis.study.columns import GIVEN, taken_names
 from dotlab.analysis.study.deposit import read_deposited
-from dotlab.analysis.study.finding import Found
+from dotlab.analysis.study.finding import DEPOSIT, Found
 from dotlab.analysis.study.study import Study
 from dotlab.analysis.study.telling import some
 from dotlab.errors import InputError
-from dotlab.tables import read_table, spelling_key
+from dotlab.experiments.session.participants import ID, read_participants
+from dotlab.tables import spelling_key
 
 USUAL_FIELDS = ("age", "sex", "handedness", "vision", "group")
-_ID_COLUMNS = ("participant", "participant_id", "id")
+_NOT_FIELDS = (ID, "participant_id", "source")
 # The tables of results get published, so these stay out of them unless they are compared.
 _PERSONAL = re.compile(r"name|mail|phone|address|birth|^dob$|note|comment|consent|date|experimenter|contact|initials")
 
@@ -25,13 +28,8 @@ Person = dict[str, str]
 def join_people(study: Study, compare: list[str]) -> list[str]:
     """Each file takes the participants.csv of its own study folder. Returns the columns that were joined."""
     trials, taken = study.trials, taken_names()
-    places, known = dict[str, Path | None](), dict[Path, Path | None]()
-    for name, file in study.files.items():
-        folder = file.found.deposit or file.found.study_folder or file.path.parent
-        near = file.path.with_name("participants.csv")
-        if folder not in known:
-            known[folder] = _table_in(folder, file.found)
-        places[name] = near if not file.record and near.exists() else known[folder]
+    nearest = cache(_table_near)
+    places = {name: nearest(_folders(file.found)) for name, file in study.files.items()}
     tables = {path: _read(path, study, bool(compare)) for path in dict.fromkeys(places.values()) if path}
     if not tables:
         return []
@@ -61,9 +59,21 @@ def join_people(study: Study, compare: list[str]) -> list[str]:
     return joined
 
 
-def _table_in(folder: Path, found: Found) -> Path | None:
-    path = folder / ("participants.tsv" if found.deposit else "participants.csv")
-    return path if path.exists() else None
+def _folders(found: Found) -> tuple[Path, ...]:
+    """Where a table's participants may be listed, nearest first."""
+    if found.deposit:
+        return (found.deposit,)
+    folder = found.path.absolute().parent
+    return (folder.parent if found.is_session else folder, *filter(None, [found.study_folder]))
+
+
+def _table_near(folders: tuple[Path, ...]) -> Path | None:
+    for folder in folders:
+        if (folder / DEPOSIT).exists():
+            return folder / "participants.tsv"
+        if (folder / "participants.csv").exists() or any(folder.glob(".participants-*.csv")):
+            return folder / "participants.csv"
+    return None
 
 
 def _read(path: Path, study: Study, needed: bool) -> dict[str, Person]:
@@ -73,20 +83,23 @@ def _read(path: Path, study: Study, needed: bool) -> dict[str, Person]:
     except InputError as error:
         if needed:
             raise
-        study.notices.append(f"{str(error).replace(str(path), path.name)} It is not used.")
+        study.notices.append(f"{str(error).replace(str(path.parent) + os.sep, '')} It is not used.")
         return {}
 
 
 def _people(path: Path) -> dict[str, Person]:
-    expected = [*_ID_COLUMNS, *USUAL_FIELDS]
-    table = read_deposited(path, expected) if path.suffix == ".tsv" else read_table(path, expected)
-    column = next((name for name in _ID_COLUMNS if name in table), _ID_COLUMNS[0])
+    if path.suffix == ".tsv":
+        table = read_deposited(path, [ID, *USUAL_FIELDS])
+        rows = {
+            name: {key: cells[row] for key, cells in table.cells.items()} for row, name in enumerate(table.text(ID))
+        }
+    else:
+        rows = read_participants(path)
     people: dict[str, Person] = {}
-    for row, name in enumerate(table.text(column)):
-        person = {field: cells[row] for field, cells in table.cells.items() if field not in (column, "source")}
-        key = spelling_key(name.removeprefix("sub-") if path.suffix == ".tsv" else name)
-        if people.setdefault(key, person) != person:
-            table.fail(row, f"participant {name} has another row above, which differs. Remove one.")
+    for name, row in rows.items():
+        person = {field: cell for field, cell in row.items() if field not in _NOT_FIELDS}
+        if people.setdefault(spelling_key(name), person) != person:
+            raise InputError(f"{path}: {name} has another row under another spelling, which differs. Keep one.")
     return people
 
 

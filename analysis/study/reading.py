@@ -146,7 +146,7 @@ def _read(file: TrialFile, known: dict[Path | None, Dots], expected: list[str], 
 def _read_bare(file: TrialFile, table: Table, taken: set[str]) -> None:
     read = partial(read_rows, record=None, dots=file.dots, taken=taken)
     rows = without_impossible_answers(table, read, file.notices.append)
-    if "file_line" not in table:  # an import has been checked
+    if "file_line" not in table and not file.sidecar:  # an import or an export has been checked
         refuse_rows_that_are_not_trials(table, rows)
     file.rows = rows
 

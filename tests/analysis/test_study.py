@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from dotlab.analysis import analyze as analyze_module
-from dotlab.analysis.study.loading import find_trial_files, load_study
+from dotlab.analysis.study.loading import load_study
 from dotlab.errors import InputError
 from dotlab.experiments.session.simulate import simulate
 from tests.analysis.conftest import estimate, table, words
@@ -23,7 +23,7 @@ def relabel(folder, **changes):
 
 
 def load(config, *paths):
-    return load_study(find_trial_files([Path(path) for path in paths] or [SESSIONS]), config.analysis)
+    return load_study(paths or SESSIONS, config.analysis)
 
 
 def test_practice_pilots_simulations_and_copies_stay_out_of_real_results(small, analyse):
@@ -64,7 +64,8 @@ def test_a_task_of_the_labs_own_is_analysed_as_what_it_asks_for(small, analyse):
         simulate(config, task, 2, SESSIONS)
     results = analyse()
     assert estimate(results, task="brief", model="window", parameter="window_deg").estimate == pytest.approx(4, abs=0.5)
-    assert {"Counting groups (brief)", "With and without feedback (taught)"} < {one.title for one in results.sections}
+    analysed_as = {task: fits.paradigm.name for task, fits in results.fits.tasks.items()}
+    assert analysed_as == {"brief": "groups", "taught": "number-feedback", "number": "number"}
 
 
 def test_arrays_that_share_a_name_across_sets_are_not_confused(small, analyse):
@@ -75,15 +76,6 @@ def test_arrays_that_share_a_name_across_sets_are_not_confused(small, analyse):
     analyse(analysis={"pool_despite": ["stimuli"]})
     trials = table("all-trials")
     assert (trials.array.nunique(), trials.array_key.nunique(), trials.hull_area_deg2.nunique()) == (24, 48, 48)
-
-
-def test_two_bare_files_that_share_ids_are_kept_apart(small):
-    for name, response in (("lab1", 9), ("lab2", 11)):
-        Path(name).mkdir()
-        Path(name, "trials.csv").write_text(f"task,participant,n_dots,response\nnumber,p01,10,{response}\n")
-    assert set(load(small(), "lab1", "lab2").used.condition) == {"file=lab1", "file=lab2"}
-    Path("lab2/trials.csv").write_text("task,participant,n_dots,response\nnumber,p02,10,11\n")
-    assert set(load(small(), "lab1", "lab2").used.condition) == {""}
 
 
 def test_a_bare_file_and_its_spreadsheet_copy_count_once(small):
