@@ -22,13 +22,17 @@ from dotlab.models.geometry.window.search import CountCurve, count_curve
 
 @dataclass(frozen=True)
 class Rule:
-    """`curve` gives an array's count at every scale. The scale is `parameter`, or 1 over it if `inverse`."""
+    """`curve` gives an array's count at every scale. The scale is `parameter`, or 1 over it if `inverse`.
+
+    A rule that is `another_search_for` one is not its rival: on many arrays the two cannot differ.
+    """
 
     label: str
     definition: str
     parameter: str
     curve: Callable[[Floats], CountCurve]
     inverse: bool = False
+    another_search_for: str = ""
 
 
 def _curve(merge_scales: ArrayLike) -> CountCurve:
@@ -63,6 +67,7 @@ RULES = {
         "smallest window",
         "window_deg",
         _growing,
+        another_search_for="window",
     ),
     "single_linkage": Rule(
         "single linkage",
@@ -90,6 +95,10 @@ RULES = {
         inverse=True,
     ),
 }
+
+
+def family_of(model: str) -> str:
+    return (model in RULES and RULES[model].another_search_for) or model
 
 
 def _hull_area(xy: Floats, scales_deg: Floats) -> Floats:

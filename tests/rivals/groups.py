@@ -201,3 +201,8 @@ RIVALS = {
     "Count only, kinked, in fives": Rival("kinked", habit="fives"),
     "Count only, with quirks of arrays": Rival("saturating", habit="array quirks"),
 }
+# The verdicts that are true of each rule above. For the others, naming any rule is a false claim.
+NAMES = {"window": ["window"], "growing": ["window", "growing_window"], "code": ["code_fitted"]} | {
+    name: [f"{name}_linkage"] for name in ("single", "average", "complete")
+}
+BLIND = ("root", "kinked", "saturating")

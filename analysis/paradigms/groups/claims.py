@@ -8,11 +8,11 @@ from dotlab.analysis.findings import CANNOT_TELL, NO_EVIDENCE, YES, Claim, Verdi
 from dotlab.analysis.paradigms.groups.fits import GroupsFit
 from dotlab.analysis.paradigms.groups.labels import LABELS
 from dotlab.analysis.wording import counted, listed
+from dotlab.models.estimation.grouping.answers import MAX_DURATIONS
 from dotlab.models.estimation.grouping.comparison import BLEND, MIN_ARRAYS, NUMBER_ALONE
 from dotlab.models.estimation.grouping.evidence import Evidence
 from dotlab.models.estimation.grouping.scales import MIN_TRIALS
 from dotlab.models.geometry.rules import RULES
-from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.testing import ALPHA
 
 POSITIONS, RULE, DURATION = "positions_matter", "grouping_model", "window_changes_with_duration"
@@ -21,9 +21,7 @@ _QUESTIONS = {
     RULE: "Which rule of grouping explains the counts best?",
     DURATION: "Does the window change with duration?",
 }
-_TOO_FEW = (
-    f"This needs answers that vary, to {MIN_ARRAYS} or more arrays whose positions differ apart from their number."
-)
+_TOO_FEW = f"Too little varies beyond number: the test needs answers that differ, to {MIN_ARRAYS} or more arrays."
 _UNPROVEN = "The result does not hold on the trials whose count of groups is proven, so it may be due to the search."
 
 
@@ -68,7 +66,7 @@ def _rule(evidence: Evidence) -> Claim:
     """The best rule must beat every rival, so its test is that against the closest."""
     if not (comparison := evidence.comparison) or not evidence.positions:
         return _untestable(RULE, _TOO_FEW)
-    best, standings = comparison.best, comparison.standings
+    best, standings = comparison.leader, comparison.standings
     if evidence.positions.p_value >= ALPHA or standings[best].explained.estimate <= 0:
         sentence = "No rule of grouping is shown to predict the counts better than number alone."
         return Claim(RULE, _QUESTIONS[RULE], Verdict(NO_EVIDENCE, sentence))
@@ -76,7 +74,7 @@ def _rule(evidence: Evidence) -> Claim:
         sentence = "The area or spacing of the dots predicts the counts at least as well as any rule of grouping."
         return Claim(RULE, _QUESTIONS[RULE], Verdict(NO_EVIDENCE, sentence))
     label, closest = LABELS[best], standings[comparison.closest]
-    tied = [name for name, one in standings.items() if name != best and one.p_value >= ALPHA]
+    tied = [name for name, one in comparison.rivals.items() if one.p_value >= ALPHA]
     rivals = [LABELS[name] for name in tied if name != BLEND] or [LABELS[comparison.closest]]
     if NUMBER_ALONE in tied:
         rivals = [LABELS[NUMBER_ALONE]]
@@ -85,30 +83,30 @@ def _rule(evidence: Evidence) -> Claim:
     )
     named: Verdict | None = Verdict(
         best,
-        f"Of {len(RULES)} rules, {label} predicts the counts on held-out arrays best. It also beats area and spacing, "
-        "and a blend of all its rivals.",
+        f"On held-out arrays, {label} predicts the counts better than each rival rule, than area or spacing, and "
+        "than a blend of those.",
     )
     test = closest.behind
     if tied:
         named = None
     elif evidence.excess.any():
         again = evidence.on_proven and evidence.on_proven.comparison
-        if not again or again.best != best or again.standings[again.closest].p_value >= ALPHA:
+        if not again or again.leader != best or again.standings[again.closest].p_value >= ALPHA:
             named, undecided = None, Verdict(CANNOT_TELL, _UNPROVEN)
     # A rule cannot be named unless positions matter, which is then the weaker link.
     if named and test and evidence.positions.p_value > test.p_value:
         test = evidence.positions
-    explained: Interval = standings[best].explained
+    explained = standings[best].explained
     return Claim(RULE, _QUESTIONS[RULE], undecided, named, test, f"Share explained beyond number by {label}", explained)
 
 
 def _duration(evidence: Evidence, durations_ms: list[float]) -> Claim:
     if not durations_ms:
-        return _untestable(DURATION, "This needs from 2 to 12 durations, and the duration of every trial.")
+        return _untestable(DURATION, f"A change can be tested only with 2 to {MAX_DURATIONS} known durations.")
     if not evidence.positions or evidence.positions.p_value >= ALPHA:
         return _untestable(DURATION, "Positions are not shown to matter, so there is no window to compare.")
     if not (effect := evidence.durations):
-        reason = f"This needs people whose answers settle on a window, with {MIN_TRIALS} trials at every duration."
+        reason = f"No one both settled on a window and gave {MIN_TRIALS} or more answers at every duration."
         return _untestable(DURATION, reason)
     basis = _basis(effect.trials, effect.people)
     narrowest, widest = durations_ms[np.argmin(effect.shifts)], durations_ms[np.argmax(effect.shifts)]

@@ -18,7 +18,7 @@ from dotlab.analysis.paradigms.paradigm import Cell
 from dotlab.analysis.section import Note, Plot, Section, Shelf, Table
 from dotlab.analysis.wording import counted, levels_text
 from dotlab.models.estimation.grouping.comparison import BLEND
-from dotlab.models.geometry.rules import RULES
+from dotlab.models.geometry.rules import RULES, family_of
 
 _MANY_STRAYS = 0.05
 _HEADINGS = {
@@ -85,7 +85,7 @@ def _threats(cell: Cell[GroupsFit]) -> Iterator[str]:
     if not fit.evidence:
         return
     window = fit.rules["window"]
-    if (window.settled or np.isfinite(window.typical.scale.estimate)) and rule.verdict.word != "window":
+    if (window.settled or np.isfinite(window.typical.scale.estimate)) and family_of(rule.verdict.word) != "window":
         if not positions.shown:
             yield "Positions are not shown to matter, so a fitted window is no evidence that people grouped by it."
         else:

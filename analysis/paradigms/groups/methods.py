@@ -41,7 +41,7 @@ def methods(cell: Cell[GroupsFit]) -> Iterator[Method]:
             f"arrays ({folds} folds) by each rule, averaged over its parameters by their posterior, and likewise by "
             "hull area, occupancy or spacing. A rule was named only if its squared error was below that of every "
             "rival, of number alone and of a least-squares blend of its rivals, in t tests whose variance allowed for "
-            "both arrays and participants.",
+            "both arrays and participants. The two searches for the window did not count as rivals.",
             ("cues",),
         )
     if fit.scores:

@@ -21,7 +21,7 @@ from dotlab.models.estimation.grouping.answers import answers_of, duration_level
 from dotlab.models.estimation.grouping.evidence import weigh
 from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, Layout, Layouts
 from dotlab.models.estimation.grouping.scales import typical_scale
-from dotlab.models.geometry.rules import RULES, counts_by
+from dotlab.models.geometry.rules import RULES, counts_by, family_of
 from dotlab.models.statistics.held_out import deal_folds
 from dotlab.workers import run_all
 
@@ -65,8 +65,9 @@ def _studies(
         evidence = weigh(layouts, answers, len(durations_ms), deal_folds(layouts.n_dots, folds, rng))
         positions, rule, duration = judge(claims_from(evidence, durations_ms))
         shown[POSITIONS].append(positions.shown)
-        shown[RULE].append(rule.verdict.word == usual.model)
-        shown["wrong_grouping_model"].append(rule.shown and rule.verdict.word != usual.model)
+        right = rule.verdict.word in (usual.model, family_of(usual.model))
+        shown[RULE].append(right)
+        shown["wrong_grouping_model"].append(rule.shown and not right)
         if durations_ms:
             shown[DURATION].append(duration.shown)
         if usual.model == "window" and not usual.window_by_duration_ms:

@@ -10,8 +10,9 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.grouping.answers import Answers, batches, tally
 from dotlab.models.estimation.grouping.crossed import crossed_variance
 from dotlab.models.estimation.grouping.layouts import Layouts
+from dotlab.models.geometry.rules import family_of
 from dotlab.models.statistics.intervals import Interval, t_interval
-from dotlab.models.statistics.testing import Test, student
+from dotlab.models.statistics.testing import ALPHA, Test, student
 
 MIN_ARRAYS = 15
 NUMBER_ALONE, BLEND = "count_curve", "blend"
@@ -35,7 +36,7 @@ class Standing:
 class Comparison:
     """`predicted` has each model's held-out prediction of each trial's residual.
 
-    `standings` also has number alone, and a blend of all the models but the `best`.
+    `standings` also has number alone, and a blend of the rivals of the `best`.
     """
 
     best: str
@@ -43,11 +44,18 @@ class Comparison:
     standings: dict[str, Standing]
 
     @property
+    def rivals(self) -> dict[str, Standing]:
+        return {name: one for name, one in self.standings.items() if family_of(name) != family_of(self.best)}
+
+    @property
     def closest(self) -> str:
         """The rival that the best model is least clearly ahead of."""
-        return max(
-            (name for name in self.standings if name != self.best), key=lambda name: self.standings[name].p_value
-        )
+        return max(self.rivals, key=lambda name: self.standings[name].p_value)
+
+    @property
+    def leader(self) -> str:
+        """The best model, or the rule that it is another search for unless it is clearly ahead of that too."""
+        return self.best if self.standings[family_of(self.best)].p_value < ALPHA else family_of(self.best)
 
 
 def positions_test(layouts: Layouts, answers: Answers) -> Test | None:
@@ -71,7 +79,7 @@ def compare_models(layouts: Layouts, answers: Answers, fold: Ints) -> Comparison
     errors = {name: (y - values) ** 2 for name, values in predicted.items()}
     best = min(errors, key=lambda name: errors[name].sum())
     # If people follow a rule that is not in the list, several of those that are do better together than any one.
-    others = np.column_stack([values for name, values in predicted.items() if name != best])
+    others = np.column_stack([values for name, values in predicted.items() if family_of(name) != family_of(best)])
     errors |= {NUMBER_ALONE: y**2, BLEND: (y - others @ np.linalg.lstsq(others, y)[0]) ** 2}
     standings = {
         name: Standing(share_explained(own, answers), _mean_test(own - errors[best], answers))

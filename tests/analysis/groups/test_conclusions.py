@@ -1,54 +1,107 @@
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from statsmodels.stats.anova import AnovaRM
+from scipy.stats import ttest_rel
 
-from dotlab.models.statistics.intervals import repeated_measures_p_value
-from dotlab.stimuli.elements import arrays_text
-from tests.analysis.conftest import estimate, words
+from dotlab.analysis.findings import judge
+from dotlab.analysis.paradigms.groups.claims import claims_from
+from dotlab.analysis.paradigms.groups.fits import windows_by_duration
+from dotlab.models.estimation.grouping.answers import answers_of, duration_levels
+from dotlab.models.estimation.grouping.evidence import weigh
+from dotlab.models.estimation.grouping.layouts import Layouts
+from dotlab.models.estimation.grouping.scales import fit_scales
+from dotlab.models.statistics.held_out import deal_folds
+from tests.analysis.conftest import estimate
+from tests.benchmarks.validation_groups import rates
+from tests.rivals.groups import RIVALS, Rival
 
 
-def test_another_labs_group_counts_give_the_reference_values(human_data, analyse):
+def test_another_labs_counts_depend_on_positions_and_give_the_reference_values(human_data, analyse):
     results = analyse(human_data / "groups")
-    assert estimate(results, parameter="window_deg").estimate == pytest.approx(8.8, abs=0.2)
+    assert estimate(results, model="window", method="paper", parameter="window_deg").estimate == pytest.approx(
+        8.8, 0.02
+    )
     for model, error in {"window": 1.89, "count_only": 1.93, "code_fitted": 2.6, "code": 7.6}.items():
-        assert estimate(results, model=model, method="paper", parameter="mean_abs_error").estimate == pytest.approx(
-            error, rel=0.01
+        found = estimate(results, model=model, method="paper", parameter="mean_abs_error")
+        assert found.estimate == pytest.approx(error, rel=0.01)
+    assert list(results.findings.verdict) == ["yes", "cannot tell", "cannot tell"]
+    assert "3.9°" not in results.report.read_text(encoding="utf-8")
+
+
+def test_rival_observers_seldom_get_a_false_claim(paper_world, rng):
+    found = pd.DataFrame({name: rates(one, *paper_world, rng, 8, intervals=False) for name, one in RIVALS.items()}).T
+    assert found["any false"].mean() <= 0.07
+    assert found["any false"].max() <= 3 / 8
+    assert found["wrong rule"].sum() == 0
+
+
+@pytest.mark.parametrize(
+    ("rival", "claim"),
+    [
+        ("Windows vary by 30% between people", "positions"),
+        ("Windows vary by 30% between trials", "positions"),
+        ("A 4° window", "own rule"),
+        ("Single linkage", "own rule"),
+        ("Complete linkage", "own rule"),
+        ("CODE", "own rule"),
+        ("3.2° at 50 ms, and otherwise 4°", "duration"),
+    ],
+)
+def test_true_claims_are_made(paper_world, rng, rival, claim):
+    assert rates(RIVALS[rival], *paper_world, rng, 10, intervals=False)[claim] >= 0.9
+
+
+@pytest.mark.parametrize("gain", [0.8, 1.2])
+def test_a_gain_is_not_read_as_another_window(paper_world, rng, gain):
+    found = rates(Rival(gain=(gain, gain)), *paper_world, rng, 20)
+    assert found[["window covered", "own covered", "gain covered"]].min() >= 0.85
+
+
+def answers_by(rival, layouts, world, rng):
+    person, array, duration_ms, response = rival.study(world, rng)
+    durations_ms, level = duration_levels(duration_ms)
+    return durations_ms, answers_of(person, array, level, response, layouts.n_dots)
+
+
+def test_noise_at_one_duration_does_not_move_the_windows_that_are_contrasted(paper_world, rng):
+    layouts, p_values = paper_world[0], []
+    for _ in range(30):
+        durations_ms, answers = answers_by(RIVALS["Noisier at 50 ms"], *paper_world, rng)
+        fits = windows_by_duration(layouts, answers, durations_ms, fit_scales(layouts, "window", answers))
+        brief, long = ([own.scale.estimate for own in fits[ms].own.values()] for ms in (50, 320))
+        p_values.append(ttest_rel(brief, long, nan_policy="omit").pvalue)
+    assert np.mean(np.array(p_values) < 0.05) <= 0.15
+
+
+@pytest.mark.parametrize(("from_dots", "proven_verdicts"), [(33, ("window", "yes")), (0, ("cannot tell",) * 2)])
+def test_a_claim_is_made_only_if_it_holds_on_proven_counts(paper_world, rng, from_dots, proven_verdicts):
+    layouts, world = paper_world
+
+    def unproven(layout):
+        curve = replace(layout.curves["window"], exact=(False,) * len(layout.curves["window"].exact), floors_deg=())
+        return replace(layout, curves=layout.curves | {"window": curve})
+
+    doubtful = Layouts([unproven(one) if one.n_dots >= from_dots else one for one in layouts.each])
+    durations_ms, answers = answers_by(Rival(scale=(3.4, 4), noise=(0.08, 0.08)), layouts, world, rng)
+    evidence = weigh(doubtful, answers, 4, deal_folds(layouts.n_dots, 5, rng))
+    assert [one.verdict.word for one in judge(claims_from(evidence, durations_ms))] == ["yes", *proven_verdicts]
+
+
+def test_a_search_that_overcounts_large_arrays_cannot_make_another_rule_win(paper_world, rng):
+    """From 12 dots on, the search is made to give single linkage's counts, unproven, while people use the window."""
+    layouts, world = paper_world
+
+    def swapped(layout):
+        curves = layout.curves
+        poor = replace(curves["single_linkage"], exact=(False,) * layout.n_dots)
+        return replace(
+            layout, curves=curves | {"window": poor, "growing_window": poor, "complete_linkage": curves["window"]}
         )
-    assert "cannot be told from the best model that sees only the number" in words(results)
 
-
-def test_the_duration_test_finds_a_change_and_keeps_its_level(rng):
-    def p_values(change):
-        return np.array(
-            [
-                repeated_measures_p_value(np.log(rng.normal(rng.uniform(3, 6, (10, 1)) + change, 0.2)))
-                for _ in range(300)
-            ]
-        )
-
-    assert 0.02 <= np.mean(p_values(np.zeros(4)) < 0.05) <= 0.08
-    assert np.mean(p_values(np.linspace(0, 0.5, 4)) < 0.05) > 0.9
-
-
-def test_the_duration_test_is_statsmodels_anova_and_works_with_three_participants(rng):
-    values = rng.normal(size=(5, 4))
-    long = pd.DataFrame(values).stack().rename_axis(["person", "level"]).reset_index(name="value")
-    theirs = AnovaRM(long, "value", "person", ["level"]).fit().anova_table["Pr > F"].iloc[0]
-    assert repeated_measures_p_value(values) == pytest.approx(theirs)
-    assert repeated_measures_p_value(np.log([[6.1, 3], [5.9, 3.1], [6, 2.9]])) < 0.01
-
-
-@pytest.mark.parametrize("curve", [lambda n: 0.6 * n, lambda n: n**0.75, lambda n: 20 * n / (n + 20)])
-def test_the_window_model_does_not_win_for_observers_who_ignore_positions(analyse, paper_arrays, rng, curve):
-    arrays = paper_arrays[:120:2]
-    Path("dots.csv").write_text(arrays_text(arrays))
-    rows = [
-        f"groups,p{person},{array.name},{len(array)},{curve(len(array)) * rng.lognormal(0, 0.15)}"
-        for person in range(5)
-        for array in arrays
-    ]
-    Path("trials.csv").write_text("\n".join(["task,participant,array,n_dots,response", *rows]))
-    assert "the fitted window is no evidence" in words(analyse("trials.csv"))
+    misled = Layouts([swapped(one) if one.n_dots >= 12 else one for one in layouts.each])
+    durations_ms, answers = answers_by(Rival(noise=(0.05, 0.05)), layouts, world, rng)
+    evidence = weigh(misled, answers, 4, deal_folds(layouts.n_dots, 5, rng))
+    assert evidence.comparison.best == "complete_linkage"
+    assert judge(claims_from(evidence, durations_ms))[1].verdict.word == "cannot tell"
