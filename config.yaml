@@ -218,7 +218,15 @@ tasks:
 
       Click anywhere on the number line to answer. If you are unsure, guess.
     question: How many dots?
-    observer: {alpha: 1.5, beta: 0.8, cv: 0.18, effect: -0.2}
+    observer:                  # estimates alpha × number^beta, with the SD cv × that
+      alpha: 1.5
+      beta: 0.8
+      cv: 0.18
+      effect: -0.2             # the power of the clustering index
+      cues: {}                 # powers of its rivals, such as {hull_area_deg2: 0.2} or {occupancy_deg2: 1}
+      occupancy_radius_deg: 1.5
+      lapse: 0                 # the share of clicks that land anywhere
+      lognormal: false
   number-feedback:
     like: number
     stimuli: dots-feedback
@@ -361,8 +369,9 @@ analysis:
     min_trials: 1              # usable trials that a participant needs in a task
     guessing: true             # leave out someone whose answers surely do not follow the stimulus while others' do
     min_rt_s: 0                # faster answers are left out
-    slip_factor: 3             # number estimates this many times off a participant's own trend are slips,
-                               # and so are counts of groups this many times the number of dots
+    slip_factor: 3             # a number estimate is a slip if it is this many times off both the number and the
+                               # participant's own trend, and beyond their spread;
+                               # so are counts of groups this many times the number of dots
 
 # A preset is a bundle of changes to the settings above, chosen with --preset.
 presets:

@@ -19,6 +19,7 @@ from dotlab.analysis.section import Plot, Table
 from dotlab.analysis.study.loading import load_study
 from dotlab.analysis.study.tidy import dictionary, tidy_csv, tidy_table
 from dotlab.experiments.config import Config
+from dotlab.experiments.session.outputs import note_output
 
 _CACHE = f"{STATE}/cache.json"
 
@@ -66,6 +67,7 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
     settings = f"Settings: {config.file.name}." if config.file else "Settings: the shipped defaults."
     report = Report(study, settings, chapters, assess_quality(study), write_methods(fits, chapters, config.analysis))
     kept = publish(out, _files(report, fits, cache))
+    note_output(config, out)
     return Results(out / "report.html", fits, report, cache.computed, kept)
 
 
