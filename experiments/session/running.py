@@ -205,7 +205,7 @@ def plan_session(
         stimulus_sets=planned.checksums,
         calibrated=config.monitor.photometer is not None,
         settings=shaping,
-        config=shareable(config),
+        config=shareable(config, request.task, planned.sets),
     )
     record.id = record.id or record.id_in(place.folder.name)
     return Session(config, place, record, request, planned, schedule, edited)

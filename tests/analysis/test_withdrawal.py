@@ -35,6 +35,7 @@ def test_only_a_count_stays_and_no_one_else_loses_anything(small, dotlab, monkey
         ["groups", "--participants", 2, "--trials", 1, "--out", "../far"],
     ):
         assert dotlab("simulate", *arguments, "--set", "age=30").status == 0
+    assert dotlab("export", "--out", "../deposit").status == 0
     for out in ([], ["--out", "../shared-results"]):
         assert dotlab("analyze", *out).status == 0
     note_output(load_config(), Path("../shared-results"))
@@ -63,3 +64,12 @@ def test_ids_that_differ_by_zeros_are_different_people(small, dotlab, name, left
     Path("data/sessions/all.csv").write_text("task,participant,n_dots,response\nnumber,7,7,7\nnumber,007,7,7\n")
     assert dotlab("withdraw", name, "--yes").status == 0
     assert Path("data/sessions/all.csv").read_text().splitlines()[1:] == [f"number,{left},7,7"]
+
+
+def test_namesakes_are_not_removed_together(small, dotlab):
+    small()
+    Path("data/sessions").mkdir(parents=True)
+    Path("data/sessions/trials.csv").write_text("task,participant,n_dots,response\nnumber,7 (1),5,5\nnumber,7 (2),6,6\n")
+    assert "7 (1) and 7 (2)" in dotlab("withdraw", "7", "--yes").err
+    assert dotlab("withdraw", "7 (2)", "--yes").status == 0
+    assert Path("data/sessions/trials.csv").read_text().splitlines()[1:] == ["number,7 (1),5,5"]
