@@ -1,34 +1,43 @@
 """All that a study holds on one person."""
 
-import csv
-import io
-import json
-import re
-import shutil
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
 from pathlib import Path
 
 from dotlab.analysis.report.output import STATE, published_files
+from dotlab.analysis.withdrawal.removing import (
+    remove_exclusions,
+    remove_lines,
+    remove_results,
+    remove_rows,
+    remove_session,
+)
+from dotlab.analysis.withdrawal.traces import ID_COLUMNS as ID_COLUMNS
+from dotlab.analysis.withdrawal.traces import (
+    TABLES,
+    files_in,
+    given_id,
+    ids_in,
+    names_them,
+    their_rows,
+    token,
+)
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.session import participants
 from dotlab.experiments.session.outputs import outputs
 from dotlab.experiments.session.records import read_record
-from dotlab.files import locked, read_text, replace_text
-from dotlab.tables import MAX_MB, Table, read_table
-
-from dotlab.analysis.withdrawal.traces import TABLES, ID_COLUMNS, files_in, token, names_them, ids_in, their_rows, given_id
-from dotlab.analysis.withdrawal.removing import remove_lines, remove_session, remove_results, remove_exclusions, remove_rows
+from dotlab.files import locked
+from dotlab.files import read_text as read_text
+from dotlab.files import replace_text as replace_text
+from dotlab.tables import MAX_MB as MAX_MB
+from dotlab.tables import Table as Table
+from dotlab.tables import read_table as read_table
 
 _PASSED_OVER = "passed-over.txt"
 # What an analysis writes, for a folder whose own list of that is damaged.
 _RESULTS = ("report.html", "estimates.csv", "findings.csv", "contrasts.csv", "figures/*", "tables/*")
-
-
 
 
 @dataclass(frozen=True)

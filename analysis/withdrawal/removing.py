@@ -3,25 +3,21 @@
 import csv
 import io
 import json
-import re
 import shutil
-from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from itertools import compress
 from pathlib import Path
 
 from dotlab.analysis.report.output import STATE, published_files
-from dotlab.errors import InputError
-from dotlab.experiments.config import Config
-from dotlab.experiments.session import participants
-from dotlab.experiments.session.outputs import outputs
-from dotlab.experiments.session.records import read_record
-from dotlab.files import locked, read_text, replace_text
+from dotlab.analysis.withdrawal.traces import (
+    ID_COLUMNS,
+    TABLES,
+    files_in,
+    their_rows,
+    token,
+)
+from dotlab.files import read_text, replace_text
 from dotlab.tables import MAX_MB, Table, read_table
-
-from dotlab.analysis.withdrawal.traces import TABLES, ID_COLUMNS, files_in, token, names_them, ids_in, their_rows, given_id
 
 
 def remove_lines(file: Path, name: str) -> None:
@@ -84,4 +80,3 @@ def _drop(table: Table, rows: list[bool]) -> None:
             next(reader)
             gone.update(range(start, start + reader.line_num))
         replace_text(table.path, "".join(text for line, text in enumerate(lines, start=1) if line not in gone))
-

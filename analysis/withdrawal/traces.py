@@ -1,26 +1,14 @@
 """Whether a file names a person."""
 
-import csv
-import io
-import json
 import re
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
-from itertools import compress
 from pathlib import Path
 
-from dotlab.analysis.report.output import STATE, published_files
+from dotlab.analysis.report.output import STATE
 from dotlab.errors import InputError
-from dotlab.experiments.config import Config
-from dotlab.experiments.session import participants
-from dotlab.experiments.session.outputs import outputs
-from dotlab.experiments.session.records import read_record
-from dotlab.files import locked, read_text, replace_text
+from dotlab.files import read_text
 from dotlab.tables import MAX_MB, Table, read_table
-
 
 TABLES = (".csv", ".tsv", ".txt")
 _TEXTS = (*TABLES, ".json", ".html", ".yaml", ".yml", ".md")

@@ -33,7 +33,7 @@ from dotlab.experiments.session.records import (
 )  # fmt: skip
 from dotlab.experiments.session.rows import columns_of, replay, row_of
 from dotlab.experiments.session.schedule import Schedule
-from dotlab.experiments.session.shaping import binds, edits, shaping_settings, shareable
+from dotlab.experiments.session.shaping import binds, edits, session_config, shaping_settings
 from dotlab.experiments.session.stage import Attempt, Stage, fitted
 from dotlab.experiments.tasks.population import Person
 from dotlab.experiments.tasks.trial import Trial
@@ -205,7 +205,7 @@ def plan_session(
         stimulus_sets=planned.checksums,
         calibrated=config.monitor.photometer is not None,
         settings=shaping,
-        config=shareable(config, request.task, planned.sets),
+        config=session_config(config, request.task, planned.sets),
     )
     record.id = record.id or record.id_in(place.folder.name)
     return Session(config, place, record, request, planned, schedule, edited)

@@ -41,10 +41,17 @@ def binds(key: str, before: dict[str, Any]) -> bool:
     return bool(_BINDING.match(key)) and not _FREE.match(key)
 
 
-def shareable(config: Config, task: str, sets: Iterable[str]) -> dict[str, Any]:
-    """The config of one session, without the user's folders, and without the exclusions, which name other people."""
+def session_config(config: Config, task: str, sets: Iterable[str]) -> dict[str, Any]:
+    values = shareable(config)
+    return values | {
+        "tasks": {task: values["tasks"][task]},
+        "stimuli": {name: values["stimuli"][name] for name in sets},
+    }
+
+
+def shareable(config: Config) -> dict[str, Any]:
+    """The config without the user's folders, and without the exclusions, which name other people."""
     values = config.model_dump(mode="json", exclude={"analysis": {"exclude"}})
-    values |= {"tasks": {task: values["tasks"][task]}, "stimuli": {name: values["stimuli"][name] for name in sets}}
     for recipe in values["stimuli"].values():
         if recipe.get("positions"):
             recipe["positions"] = PureWindowsPath(recipe["positions"]).name  # which splits at / and \

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from dotlab.experiments.config import load_config
-from dotlab.experiments.session.outputs import note_output
 from dotlab.experiments.session.simulate import simulate
 
 
@@ -38,7 +36,6 @@ def test_only_a_count_stays_and_no_one_else_loses_anything(small, dotlab, monkey
     assert dotlab("export", "--out", "../deposit").status == 0
     for out in ([], ["--out", "../shared-results"]):
         assert dotlab("analyze", *out).status == 0
-    note_output(load_config(), Path("../shared-results"))
     Path("../shared-results/mine.txt").write_text("my own notes")
     sessions = Path("data/sessions")
     damaged = Path(shutil.copytree(sessions / "sim02_number_simulated_1", sessions / "backup"))
@@ -69,7 +66,9 @@ def test_ids_that_differ_by_zeros_are_different_people(small, dotlab, name, left
 def test_namesakes_are_not_removed_together(small, dotlab):
     small()
     Path("data/sessions").mkdir(parents=True)
-    Path("data/sessions/trials.csv").write_text("task,participant,n_dots,response\nnumber,7 (1),5,5\nnumber,7 (2),6,6\n")
+    Path("data/sessions/trials.csv").write_text(
+        "task,participant,n_dots,response\nnumber,7 (1),5,5\nnumber,7 (2),6,6\n"
+    )
     assert "7 (1) and 7 (2)" in dotlab("withdraw", "7", "--yes").err
     assert dotlab("withdraw", "7 (2)", "--yes").status == 0
     assert Path("data/sessions/trials.csv").read_text().splitlines()[1:] == ["number,7 (1),5,5"]
