@@ -63,7 +63,7 @@ class Screen:
         def shot():
             assert self.processes[-1].poll() is None, self.finish(self.processes[-1])
             first = self.grab()
-            return first if looks_right(first) and np.array_equal(first, self.grab()) else None
+            return first if np.array_equal(first, self.grab()) and looks_right(first) else None
 
         return until(shot, what)
 

@@ -128,7 +128,9 @@ class PsychoPyDisplay:
             self._due_s = now() if late else self._due_s + self.pace_s
             time.sleep(max(self._due_s - now() - _POLL_S, 0))
             self.work(self._due_s - now())
-        return self.window.flip()
+        flip_s = self.window.flip()
+        self._input.note_focus()
+        return flip_s
 
     def now(self) -> float:
         return now()

@@ -55,7 +55,7 @@ class Input:
         # Keys are read first, so that a loss of focus is known before any key that followed it is judged.
         keys = self._new_keys() if self.backend == "ptb" else []
         self._handle.dispatch_events()
-        self._set_focus(self._active and not is_behind(self._handle))
+        self.note_focus()
         for pressed in keys:
             name = _CORRECTED.get(pressed.code) or key_name(pressed.name)
             if name == "escape" or (self.focused and pressed.tDown >= self._focused_since_s):
@@ -85,7 +85,9 @@ class Input:
             self._handle.dispatch_events()
         return name
 
-    def _set_focus(self, focused: bool) -> None:
+    def note_focus(self) -> None:
+        """After the window's events, not among them: in giving a window the focus, X may first take it away."""
+        focused = self._active and not is_behind(self._handle)
         if focused and not self.focused:
             self._focused_since_s = now()
         if self.focused and not focused:
@@ -97,7 +99,6 @@ class Input:
 
     def _deactivated(self) -> None:
         self._active = False
-        self._set_focus(False)
 
     def _clicked(self, x: int, y: int, button: int, modifiers: int) -> bool:
         if not self.focused:

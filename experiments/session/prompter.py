@@ -50,7 +50,7 @@ class Prompter:
                 footer = f"{footer.strip()}\n{number} / {len(pages)}"
             forward = keys if last else ["space"]
             key = self._key(paragraphs(pages[number - 1], footer), [*forward, *(_BACK_KEYS if number > 1 else ())])
-            if self.settle() or key is None:
+            if self.settle(before_a_trial=False) or key is None:
                 continue
             if last and key in keys:
                 return key
@@ -61,7 +61,7 @@ class Prompter:
         self.escaped, self.focus_lost_s = False, math.inf
         self._key(text, ["space"], limit_s)
 
-    def settle(self) -> bool:
+    def settle(self, before_a_trial: bool = True) -> bool:
         """Deal with any interruption, and say whether there was one. Raises Stopped if the session is to end."""
         was_interrupted = self.interrupted
         while self.interrupted:
@@ -71,7 +71,7 @@ class Prompter:
             if escaped:
                 self._confirm_stop()
             else:
-                self._pause()
+                self._pause(before_a_trial)
         return was_interrupted
 
     def wait(
@@ -110,13 +110,14 @@ class Prompter:
         insisted = self.escaped and not self.display.focused
         self.must_stop |= insisted or (press is not None and press.name in ("y", "return"))
 
-    def _pause(self) -> None:
+    def _pause(self, before_a_trial: bool) -> None:
+        """A message comes back with the keyboard. A trial waits until the participant is ready."""
         self.display.show_pointer(True)
         self._show(self.texts.paused)
         while not self.display.focused and not self.interrupted:
             self.idle(_REDRAW_S)
             self.display.flip(["message", *self.under])  # the other window may have been moved across it
-        if not self.interrupted:
+        if before_a_trial and not self.interrupted:
             self._key(self.texts.paused, ["space"])
 
     def _key(self, text: str, keys: Sequence[str], limit_s: float = math.inf) -> str | None:
