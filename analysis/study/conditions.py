@@ -26,6 +26,7 @@ Settings = dict[str, str]
 def separate_conditions(study: Study, pool_despite: Collection[str]) -> None:
     """Settings are compared only among sessions that a paradigm fits together, such as those of one attribute."""
     respell(study, "condition")
+    _tell_unmatched(study, pool_despite)
     if len(study.files) == 1 or all(file.sidecar for file in study.files.values()):  # an export has its names already
         return
     for _, own in study.used.groupby("task"):
@@ -44,6 +45,14 @@ def separate_conditions(study: Study, pool_despite: Collection[str]) -> None:
                 f"The files of {' '.join(names)} differ in {some(list(next(iter(apart.values()))), 4)}, so they are "
                 f"analysed as {len(apart)} conditions. analysis.pool_despite in the config joins them."
             )
+
+
+def _tell_unmatched(study: Study, pool_despite: Collection[str]) -> None:
+    known = {"file", "stimuli", "calibrated", "durations_ms", *study.trials}
+    if unmatched := [name for name in pool_despite if name not in known]:
+        keys = {key for file in study.files.values() if file.record for key in file.record.settings}
+        for name in [name for name in unmatched if not any(f".{name}." in f".{key}." for key in keys)]:
+            study.notices.append(f"analysis.pool_despite names {name}, but these data have no such setting or column.")
 
 
 def _settings(file: TrialFile) -> Settings:

@@ -27,6 +27,7 @@ class _Block:
     rows: Ints
     content: NDArray[np.uint64]
     rt_s: Floats
+    levels: set[tuple[str, str]]
 
     @cached_property
     def timed(self) -> list[tuple[int, float]]:
@@ -108,10 +109,11 @@ def _mark_tables(
             reasons[row] = f"copy of {named[row]}"
     at = np.flatnonzero((trials.excluded == "").to_numpy() & (reasons == ""))
     keys, rt_s = trials.iloc[at][["given_id", "task", "session", "participant"]], trials.rt_s.to_numpy()
+    levels = pd.MultiIndex.from_frame(trials[["condition", "visit"]]).to_numpy()
     blocks: dict[tuple[str, str], list[_Block]] = {}
     for (person, task, name, _), own in keys.groupby(list(keys), sort=False).indices.items():
         rows = at[own]
-        block = _Block(name, files[name], rows, content[rows], rt_s[rows])
+        block = _Block(name, files[name], rows, content[rows], rt_s[rows], set(levels[rows]) - {("", "")})
         blocks.setdefault((spelling_key(person), task), []).append(block)
     for alike in blocks.values():
         alike.sort(key=lambda block: (not block.file.record, -len(block.rows), block.file.path.suffix != ".csv"))
@@ -159,6 +161,9 @@ def _shared_rows(block: _Block, other: _Block) -> NDArray[np.bool_] | None:
             return None
         shared = np.array([pair in other.timed_set for pair in block.timed])
         return shared if shared.sum() > min(len(block.rows), len(other.rows)) / 2 else None
+    # Someone who makes no mistakes gives the same answers under each condition.
+    if block.levels and other.levels and block.levels.isdisjoint(other.levels):
+        return None
     if (
         block.file.dots
         and other.file.dots

@@ -6,9 +6,10 @@ import pandas as pd
 
 from dotlab.analysis.study.reading import TrialFile
 from dotlab.analysis.study.telling import some
-from dotlab.tables import spelling_key
+from dotlab.tables import MISSING, spelling_key
 
 EVERYONE = "*"
+_YEARS_WITHIN_A_VISIT = 2
 
 
 def distinct_ids(
@@ -39,7 +40,26 @@ def distinct_ids(
             apart.append(some(described, 4))
     if apart:
         listing = "; ".join([*apart[:3], *([f"and {len(apart) - 3:,} more IDs"] if len(apart) > 3 else [])])
-        tell(f"One ID in separate files may be two people, so these are kept apart: {listing}. {remedy}")
+        tell(f"One ID may be two people, so these are kept apart: {listing}. {remedy}")
+    return names
+
+
+def told_apart_by_traits(trials: pd.DataFrame) -> pd.Series:
+    """The participants, with sex or age added where one ID in one table has two that cannot both be true."""
+    names = trials.participant
+    person = [trials.session, trials.participant, trials.visit]
+    for trait in [name for name in ("sex", "gender", "age") if name in trials]:
+        values = trials[trait].astype(object)
+        if trait == "age":
+            ages = pd.to_numeric(values, errors="coerce").groupby(person)
+            differs = ages.transform("max") - ages.transform("min") > _YEARS_WITHIN_A_VISIT
+        else:
+            values = values.map(
+                {cell: cell[:1].casefold() if cell.casefold() not in MISSING else None for cell in values.unique()}
+            )
+            differs = values.groupby(person).transform("nunique") > 1
+        if differs.any():
+            names = names.mask(differs, names + " " + values.replace("", None).ffill().astype(str))
     return names
 
 

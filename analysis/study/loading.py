@@ -11,7 +11,7 @@ from dotlab.analysis.study.conditions import separate_conditions
 from dotlab.analysis.study.copies import copied_rows
 from dotlab.analysis.study.factors import choose_factors, level_durations, own_factors
 from dotlab.analysis.study.finding import find_tables
-from dotlab.analysis.study.identities import EVERYONE, distinct_ids
+from dotlab.analysis.study.identities import EVERYONE, distinct_ids, told_apart_by_traits
 from dotlab.analysis.study.joining import joined_rows, type_columns, uniquely_named
 from dotlab.analysis.study.people import USUAL_FIELDS, join_people
 from dotlab.analysis.study.reading import TrialFile, read_files, read_frame
@@ -20,7 +20,7 @@ from dotlab.errors import InputError
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.features import QUICK_FEATURES
-from dotlab.tables import column_key
+from dotlab.tables import column_key, spelling_key
 
 __all__ = ["Study", "load_study"]
 
@@ -92,9 +92,14 @@ def _decide_who(study: Study, settings: AnalysisSettings) -> None:
     exclusions.keep_one_source(study)
     # `pool_despite: [file]` was the first spelling of this.
     same = [EVERYONE] if "file" in settings.pool_despite else settings.same_person
-    names = distinct_ids(study.used, study.files, same, study.notices.append, _HOW_TO_JOIN)
+    people = trials[["session", "given_id"]].assign(participant=told_apart_by_traits(trials))
+    names = distinct_ids(people[study.in_use], study.files, same, study.notices.append, _HOW_TO_JOIN)
     if any(name != old for (_, old), name in names.items()):
-        trials["participant"] = [names.get(key, key[1]) for key in zip(trials.session, trials.participant, strict=True)]
+        keys = zip(people.session, people.participant, strict=True)
+        trials["participant"] = [names.get(key, old) for key, old in zip(keys, trials.participant, strict=True)]
+    known = set(map(spelling_key, [EVERYONE, *trials.given_id.unique()]))
+    for name in [name for name in settings.same_person if spelling_key(name) not in known]:
+        study.notices.append(f"analysis.same_person names {name}, but there is no participant of that name.")
     matched |= exclusions.exclude_participants(study, [name for name in listed if name not in matched], "participant")
     exclusions.tell_unmatched_participants(study, [name for name in listed if name not in matched])
 

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from dotlab.analysis.findings import GROUP, POOLED
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.paradigms.paradigm import Reading
+from dotlab.analysis.study import times
 from dotlab.analysis.study.columns import GIVEN, SHARED, fields_of
 from dotlab.analysis.study.dots import Dots, named_arrays
 from dotlab.errors import InputError
 from dotlab.experiments.session.records import SessionRecord
-from dotlab.models.arrays import Floats
 from dotlab.tables import Table, spelling_key
 
 IMPOSSIBLE = "impossible answer"
@@ -26,8 +26,6 @@ _YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "y", ""), True) | dict.fromk
 _WHY_INVALID = {
     "mistimed": "badly timed", "unanswered": "no answer in time", "interrupted": "interrupted", "impossible": IMPOSSIBLE
 }  # fmt: skip
-_LONGEST_USUAL_RT_S = 100
-_SHORTEST_USUAL_EXPOSURE_MS = 4
 
 Column = NDArray[Any]
 
@@ -62,8 +60,8 @@ def read_rows(table: Table, record: SessionRecord | None, dots: Dots | None, tak
     }
     columns = {name: _text(cells) for name, cells in texts.items()} | {
         "line": np.array(table.lines, int),
-        "duration_ms": _duration_ms(table),
-        "rt_s": _rt_s(table, people),
+        "duration_ms": times.duration_ms(table),
+        "rt_s": times.rt_s(table, people),
         **{name: table.numbers(name, optional=True) for name in ("duration_measured_ms", "frames_dropped")},
     }
     unanswered, read = np.zeros(count, bool), set(SHARED)
@@ -99,7 +97,14 @@ def _tasks(table: Table, record: SessionRecord | None) -> tuple[Sequence[str], S
         return [record.task] * len(table), [record.paradigm] * len(table)
     if set(kinds := table.text("paradigm", optional=True)) <= set(paradigms()):
         return table.convert("task", str.casefold), kinds
-    tasks = table.codes("task", {name.replace("-", mark): name for name in paradigms() for mark in "-_ "})
+    names = {spelling_key(name): name for name in paradigms()}
+
+    def task(cell: str) -> str:
+        if spelling_key(cell) not in names:
+            raise ValueError(f"which is none of {', '.join(paradigms())}.")
+        return names[spelling_key(cell)]
+
+    tasks = table.convert("task", task)
     return tasks, tasks
 
 
@@ -151,33 +156,6 @@ def _sources(table: Table) -> list[str]:
     """Other labs may use this column for something else, so only our two marks mean anything."""
     marks = {"pilot", "simulated"}
     return table.convert("source", lambda cell: cell.casefold() if cell.casefold() in marks else "real", optional=True)
-
-
-def _rt_s(table: Table, people: Sequence[str]) -> Floats:
-    """A negative time, such as -999, is a code for none."""
-    column = "rt_ms" if "rt_ms" in table and "rt_s" not in table else "rt_s"
-    times = table.numbers(column, optional=True)
-    times = np.where(times < 0, np.nan, times)
-    if (times >= _LONGEST_USUAL_RT_S).any():
-        usual = pd.Series(times).groupby(_text(people)).transform("median").to_numpy()
-        for row in np.flatnonzero((usual >= _LONGEST_USUAL_RT_S) & (times >= usual)) if column == "rt_s" else ():
-            table.fail(row, f"rt_s is {times[row]:g}, which cannot be seconds. If it is milliseconds, call it rt_ms.")
-    elif column == "rt_ms" and (times > 0).any() and np.nanmax(times) < 20:
-        table.fail(int(np.nanargmax(times)), "rt_ms is too short for milliseconds. If it is seconds, call it rt_s.")
-    return times / 1000 if column == "rt_ms" else times
-
-
-def _duration_ms(table: Table) -> Floats:
-    column = next((name for name in ("duration_ms", "duration_asked_ms", "duration_s") if name in table), "duration_ms")
-    times = table.numbers(column, optional=True, low=0)
-    if column == "duration_s":
-        for row in np.flatnonzero(times > 60):
-            table.fail(row, f"duration_s is {times[row]:g}. If that is milliseconds, call it duration_ms.")
-        return (times * 1000).round(6)
-    if column == "duration_ms" and (times > 0).any() and np.median(times[times > 0]) < _SHORTEST_USUAL_EXPOSURE_MS:
-        row = int(np.argmax(times > 0))
-        table.fail(row, f"duration_ms is {times[row]:g}, which is too short. If it is seconds, call it duration_s.")
-    return times
 
 
 def _is_practice(phase: str) -> bool:

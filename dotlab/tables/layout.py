@@ -1,6 +1,7 @@
 """Finding the table in a file: its header below any title, and the further headers of files joined end to end."""
 
 import io
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -20,6 +21,8 @@ from dotlab.tables.sources import (
 from dotlab.tables.summaries import summary_rows
 from dotlab.tables.table import NUMBER, Table, column_key
 
+_JSON_START = re.compile(r'\s*\[?\s*\{\s*"')
+
 Tell = Callable[[str], None]
 
 
@@ -32,10 +35,9 @@ def read_table(path: Path, expected: Collection[str] = (), torn_end: bool = Fals
     wanted, suffix = set(map(column_key, expected)), path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
         table = _table(path, {"": sheet_rows(path)}, wanted, tell)
-    elif suffix in (".json", ".jsonl"):
-        table = _table(path, {"": json_rows(path)}, wanted, tell, "record")
+    elif _JSON_START.match(text := table_text(path)) or suffix == ".json":  # JATOS saves JSON as .txt
+        table = _table(path, {"": json_rows(path, text)}, wanted, tell, "record")
     else:
-        text = table_text(path)
         text = text[: whole_length(text)] if torn_end else text
         if (plain := _plain_table(path, text, wanted)) is not None:
             table = plain

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ def table_text(path: Path) -> str:
     if "\0" in text.rstrip("\0"):
         raise InputError(f"{path}: this is not a table that dotlab reads. Save it as CSV UTF-8 or as .xlsx.")
     # Each of several files that were joined may bring its own byte-order mark.
-    return text.rstrip("\0").replace("\ufeff", "")
+    return unicodedata.normalize("NFC", text.rstrip("\0").replace("\ufeff", ""))
 
 
 def check_rows(path: Path, count: int) -> None:
@@ -95,9 +96,9 @@ def _filled_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
     return filled
 
 
-def json_rows(path: Path) -> Rows:
+def json_rows(path: Path, text: str) -> Rows:
     """A header, then a row for each record of a list, as jsPsych saves it, or of one list after another."""
-    text, decoder, at = table_text(path).rstrip(), json.JSONDecoder(), 0
+    text, decoder, at = text.rstrip(), json.JSONDecoder(), 0
     records: list[Any] = []
     try:
         while at < len(text):

@@ -19,6 +19,7 @@ from dotlab.errors import InputError
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "undefined", "[]", "-", "--", "–", "."})
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_SPACE_FOR_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}(?!\d))")
 
 Value = TypeVar("Value")
 
@@ -39,7 +40,7 @@ def column_key(name: str) -> str:
 @lru_cache(maxsize=65_536)
 def spelling_key(name: str) -> str:
     """What two spellings of one ID or level share, such as 007 and 7, P_01 and p1, or 0.5 and 0,50."""
-    name = unicodedata.normalize("NFKC", name).casefold().strip()
+    name = unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".")
     if NUMBER.fullmatch(number := name.replace(",", ".")):
         return f"{Decimal(number).normalize():f}"
     name = re.sub(r"(?<![\d.,])0+(?=\d)", "", name)
@@ -110,9 +111,9 @@ class Table:
 
     def codes(self, column: str, meanings: Mapping[str, Value], optional: bool = False) -> list[Value]:
         def meaning(cell: str) -> Value:
-            if cell.casefold() not in meanings:
+            if (key := unicodedata.normalize("NFKC", cell).casefold()) not in meanings:
                 raise ValueError(f"which is none of {', '.join(sorted(set(meanings) - MISSING))}.")
-            return meanings[cell.casefold()]
+            return meanings[key]
 
         return self.convert(column, meaning, optional)
 
@@ -123,9 +124,12 @@ class Table:
         if optional and column not in self:
             return np.full(len(self), np.nan)
         cells = self.text(column, optional)
+        values = _plain_numbers(cells)
+        if values is not None and ((values >= low) & (values <= high) & (not whole or values % 1 == 0)).all():
+            return values
         distinct = list(dict.fromkeys(cells))
-        values = _numbers(distinct)
-        with_comma = [cell for cell in distinct if "," in cell] if "," in "".join(distinct) else []
+        values = np.fromiter(map(_number, distinct), float, len(distinct))
+        with_comma = [cell for cell in distinct if "," in cell]
         undecided = self.delimiter != ";" and all(map(_MAYBE_THOUSANDS.fullmatch, with_comma))
         ambiguous = with_comma and (undecided or any("." in cell and cell != "." for cell in distinct))
         if ambiguous and (unclear := [cell for cell in with_comma if np.isfinite(_number(cell))]):
@@ -139,8 +143,6 @@ class Table:
         }.items():
             if wrong:
                 self.refuse(column, wrong, f"{cause}.")
-        if len(distinct) == len(cells):
-            return values
         return np.fromiter(map(dict(zip(distinct, values.tolist(), strict=True)).get, cells), float, len(cells))
 
 
@@ -148,16 +150,20 @@ def _those(cells: list[str], chosen: NDArray[np.bool_]) -> list[str]:
     return list(compress(cells, chosen)) if chosen.any() else []
 
 
-def _numbers(cells: list[str]) -> NDArray[np.float64]:
-    if "_" not in "".join(cells):
-        with suppress(ValueError):
-            return np.fromiter(map(float, cells), float, len(cells))
-    return np.fromiter(map(_number, cells), float, len(cells))
+def _plain_numbers(cells: Sequence[str]) -> NDArray[np.float64] | None:
+    """None unless every cell is a finite number as Python spells it, which is the usual case and the quick one."""
+    with suppress(ValueError):
+        values = np.fromiter(map(float, cells), float, len(cells))
+        if np.isfinite(values).all() and "_" not in "".join(cells):
+            return values
+    return None
 
 
 def _number(cell: str) -> float:
     """NaN for what is no number. Python would read 1_0 as ten."""
+    if not cell.isascii() or " " in cell:
+        cell = _SPACE_FOR_THOUSANDS.sub("", unicodedata.normalize("NFKC", cell).replace("−", "-"))
     try:
-        return float(cell.replace(",", ".").replace("−", "-").replace("_", " "))
+        return float(cell.replace(",", ".").replace("_", " "))
     except ValueError:
         return np.nan

@@ -82,6 +82,7 @@ def test_each_form_of_positions_gives_the_same_array_in_degrees(mapping, files):
         (CHOICES, "block,red dots,key\nother,7,left\n", "no row is a trial"),
         (CHOICES.replace("n_a", "na"), "", "map.yaml: na is not a column of ours"),
         (SAID, "id,n,said\n" + "p,9,8\np,8,-1\np,7,7\n" * 3, "line 3.*So are 3 of 9 answers; `responses`"),
+        (SAID.replace("n_dots", "rt_ms: t, n_dots"), "id;n;said;t\np;9;8;512\np;8;8;1.340\n", "line 3.*thousands"),
         (SAID.replace("n_dots", "duration_ms: t, n_dots"), "id,n,said,t\np,9,8,0.2\n", "call it duration_s"),
         (SAID.replace("n_dots", "rt_s: t, n_dots"), "id,n,said,t\np,9,8,1\np,8,8,2\nq,9,8,900\n", "line 4.*rt_ms"),
         (
@@ -118,6 +119,14 @@ def test_aborted_files_and_partial_copies_are_named_and_the_rest_is_imported(shi
         ["1_part.csv:", "left", "out"],
     ]
     assert load_study("imported", shipped.analysis).notices == done.notices
+
+
+def test_an_answer_may_stand_on_a_row_of_its_own_but_one_with_no_stimulus_is_named():
+    done = run_import(SAID, t="id,n,said\np,,space\np,9,8\np,,7\n")
+    assert done.notices == ["t.csv: passed over an answer with no stimulus, on line 4."]
+    shutil.rmtree("imported")
+    run_import(NUMBER % ("", "x: x, y: y, trial: t, unit: deg"), t="id,said,t,x,y\np,,1,0,0\np,,1,1,1\np,2,1,,\n")
+    assert [(row["n_dots"], row["response"]) for row in rows_of("imported/trials.csv")] == [("2", "2")]
 
 
 def test_a_total_that_does_not_add_up_is_refused():

@@ -59,6 +59,27 @@ def test_two_bare_files_that_share_an_id_hold_two_people(load):
     assert study.places[1] == f"trials.csv #2 is {Path('lab2/trials.csv')}"
 
 
+def test_one_id_with_two_ages_in_one_table_is_two_people_unless_years_lie_between_visits(load, rng):
+    table = estimates(2, rng).assign(participant="7", age=np.repeat([21, 58], 60))
+    assert counts(load(table)) == {"7 (1)": 60, "7 (2)": 60}
+    assert counts(load(table, same_person="7")) == counts(load(table.assign(visit=table.age))) == {"7": 120}
+
+
+def test_the_same_right_answers_under_two_conditions_are_no_copy(load, rng):
+    table = estimates(1, rng)
+    for name in ("dim", "bright"):
+        table.assign(response=table.n_dots, condition=name).to_csv(f"{name}.csv", index=False)
+    assert counts(load(["dim.csv", "bright.csv"], same_person="*")) == {"p00": 120}
+
+
+def test_a_setting_that_matches_nothing_is_a_notice_and_an_empty_session_is_no_harm(sessions, load):
+    record = json.loads((sessions[0] / "session.json").read_text())
+    (sessions[0] / "session.json").write_text(json.dumps(record | {"status": "running"}))
+    (sessions[0] / "trials.csv").write_text(lines_of(sessions[0])[0])
+    study = load(same_person=["sim9"], pool_despite=["refresh_hz", "refersh"])
+    assert [notice.split(",")[0].split()[-1] for notice in study.notices] == ["sim9", "refersh"] and not study.damaged
+
+
 def test_rows_pasted_twice_or_from_another_session_are_not_counted(sessions, load):
     own, other = map(lines_of, sessions)
     (sessions[0] / "trials.csv").write_text("".join([*own[:9], *other[3:8], *own[9:], *own[4:7]]))

@@ -23,6 +23,7 @@ FORMS = {
     "title": "Pilot 3, January, dots, v2\n\n" + CLEAN,
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "typographic minus": CLEAN.replace("-", "−"),
+    "full-width digits": CLEAN.replace("1.5", "１．５"),
     "no last newline": CLEAN.strip(),
     "joined files": CLEAN.replace("a2", "array,x_deg,y_deg\na2"),
 }

@@ -103,12 +103,12 @@ def _read_all(
     for name, file in files.items():
         try:
             whole = read_table(file.path, expected, tell=file.notices.append)
-            table = trial_rows(whole, mapping)
+            table = trial_rows(whole, mapping, file.notices.append)
             ours = translated(table, mapping, arrays)
             checked, rows = without_impossible_answers(
                 ours, lambda one: _checked(one, mapping, taken), file.notices.append
             )
-            if not (mapping.trial or (mapping.positions and mapping.positions.trial)):
+            if not mapping.trial_columns:
                 refuse_rows_that_are_not_trials(ours, rows)
             if arrays:
                 _check_sizes(ours, rows, arrays)
@@ -135,7 +135,7 @@ def _check_sizes(table: Table, rows: Rows, arrays: Arrays) -> None:
     for column in [name for name in ("array", "array_a", "array_b") if name in table]:
         counts = rows.columns.get("n_dots" if column == "array" else f"n{column.removeprefix('array')}", ())
         for row, (name, count) in enumerate(zip(table.text(column), counts, strict=False)):
-            if len(arrays.named[name]) != count:
+            if name in arrays.named and len(arrays.named[name]) != count:
                 table.fail(row, f"the trial has {count:g} dots but {len(arrays.named[name])} positions.")
 
 

@@ -63,6 +63,10 @@ class ImportMap(Settings):
     same_person: OneOrMore[str] = []
 
     @property
+    def trial_columns(self) -> list[str]:
+        return self.trial or ([self.positions.trial] if self.positions and self.positions.trial else [])
+
+    @property
     def given(self) -> list[str]:
         return [*self.columns, *self.constants, *self.from_file_name]
 

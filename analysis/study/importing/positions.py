@@ -30,10 +30,14 @@ class Arrays:
         return table.convert(column, lambda cell: self._name(self._look_up(cell) if self._listed else pairs(cell)))
 
     def in_rows(self, table: Table, trials: Sequence[Ints]) -> list[str]:
-        xy, names = self._xy(table), []
+        is_dot = np.array([bool(cell) for cell in cells_of(table, str(self._source.x))])
+        xy, names = np.full((len(table), 2), np.nan), []
+        xy[is_dot] = self._xy(table.where(is_dot))
         for rows in trials:
+            if not is_dot[rows].any():
+                table.fail(rows[0], "the trial has no positions.")
             try:
-                names.append(self._name(xy[rows]))
+                names.append(self._name(xy[rows[is_dot[rows]]]))
             except ValueError as error:
                 table.fail(rows[0], f"the trial has an array {error}")
         return names

@@ -11,6 +11,7 @@ from dotlab.analysis.study.columns import GIVEN, SHARED, all_fields
 from dotlab.analysis.study.importing.cells import cells_of, code, unwrapped
 from dotlab.analysis.study.importing.mapping import ANY, ImportMap
 from dotlab.analysis.study.importing.positions import Arrays
+from dotlab.analysis.study.telling import some
 from dotlab.errors import InputError
 from dotlab.models.arrays import Ints
 from dotlab.tables import MISSING, NUMBER, Table, column_key
@@ -18,7 +19,7 @@ from dotlab.tables import MISSING, NUMBER, Table, column_key
 Value = TypeVar("Value")
 
 
-def trial_rows(table: Table, mapping: ImportMap) -> Table:
+def trial_rows(table: Table, mapping: ImportMap, tell: Callable[[str], None]) -> Table:
     """Those that the mapping asks for. A row that shows no stimulus, such as a page of instructions, is no trial."""
     for column, wanted in mapping.rows.items():
         table = table.where(_matches(table, column, wanted))
@@ -29,10 +30,29 @@ def trial_rows(table: Table, mapping: ImportMap) -> Table:
         shown += [str(source.column or source.x)] if not source.file else []
     if shown:
         columns = [_each(cells_of(table, column), lambda cell: cell.casefold() not in MISSING) for column in shown]
-        table = table.where(map(any, zip(*columns, strict=True)))
+        is_trial = list(map(any, zip(*columns, strict=True)))
+        if mapping.trial_columns:  # a trial's answer may stand on a row of its own
+            keys = [[bool(cell) for cell in cells_of(table, column)] for column in mapping.trial_columns]
+            is_trial = [shows or all(named) for shows, *named in zip(is_trial, *keys, strict=True)]
+        if not all(is_trial):
+            _tell_of_answers(table.where(not one for one in is_trial), mapping, tell)
+        table = table.where(is_trial)
     if not len(table):
         raise InputError(f"{table.path}: no row is a trial. Check `rows` and `columns` in the mapping.")
     return table
+
+
+def _tell_of_answers(table: Table, mapping: ImportMap, tell: Callable[[str], None]) -> None:
+    """Rows with no stimulus are trials after all, perhaps, if they hold an answer."""
+    known = set(map(code, mapping.responses))
+    cells = cells_of(table, mapping.columns["response"]) if "response" in mapping.columns else ()
+    lines = [
+        str(line)
+        for line, cell in zip(table.lines, cells, strict=False)
+        if code(cell) in known or (not known and NUMBER.fullmatch(code(cell)))
+    ]
+    if lines:
+        tell(f"{table.path}: passed over an answer with no stimulus, on {table.counted_in} {some(lines, 5)}.")
 
 
 def _each(cells: Sequence[str], convert: Callable[[str], Value]) -> list[Value]:
@@ -49,7 +69,7 @@ def _matches(table: Table, column: str, values: list[str]) -> list[bool]:
 
 def translated(table: Table, mapping: ImportMap, arrays: Arrays | None) -> Table:
     source, named = mapping.positions, {}
-    keys = mapping.trial or ([source.trial] if source and source.trial else [])
+    keys = mapping.trial_columns
     in_rows = source and source.x and not source.file
     if in_rows and not keys:
         raise InputError(f"{table.path}: name the columns that make a trial, as in `trial: [block, trial]`.")
