@@ -109,9 +109,14 @@ def _check_rows(count: int) -> None:
 def _read_batch(found: list[Found]) -> list[TrialFile]:
     files, known = [TrialFile(one, _name(one, None)) for one in found], dict[Path | None, Dots]()
     expected, taken = all_fields(), taken_names()
+    last: SessionRecord | None = None
     for file in files:
         try:
             _read(file, known, expected, taken)
+            # Thousands of sessions hold one config, which is most of their memory.
+            if last and file.record and (file.record.config, file.record.settings) == (last.config, last.settings):
+                file.record.config, file.record.settings = last.config, last.settings
+            last = file.record or last
         except InputError as error:
             file.damage = str(error)
         except OSError as error:
