@@ -18,7 +18,7 @@ from dotlab.stimuli.features import measure
 from dotlab.stimuli.sets import generate
 from tests.rivals.number import LAWS, RIVALS, Observer, hull
 
-RUNS = 200
+RUNS = 400
 APART = "dots-unconfounded", "dots-unconfounded-feedback"
 
 
@@ -28,10 +28,14 @@ class Shown:
     arrays: list
     cues: Cues
 
-    def study(self, observer, people, rng, prefix="p", own_effects=None):
+    def study(self, observer, people, rng, prefix="p", own_effects=None, trials=None):
+        """With `trials`, each person sees only so many of the arrays."""
         answers = observer.answers(self.arrays, self.cues.logs[INDEX], people, rng, own_effects)
         n = np.array([len(array) for array in self.arrays], dtype=float)
         person, array = np.nonzero([~slips(n, own, 3) for own in answers])
+        if trials:
+            seen = (rng.random(answers.shape).argsort(axis=1) < trials)[person, array]
+            person, array = person[seen], array[seen]
         names = [f"{prefix}{place}" for place in range(people)]
         keys = [f"{self.name} {array.name}" for array in self.arrays]
         line = Line(*observer.line)
@@ -44,9 +48,10 @@ def shown(name):
     return Shown(name, arrays, cues_of(arrays, pd.DataFrame([measure(array, 4, 1) for array in arrays])))
 
 
-def clustering_rates(set_name, observer, runs, rng, people=11):
+def clustering_rates(set_name, observer, runs, rng, people=11, trials=None):
     """The shares of studies that claim an effect, and whose interval holds the observer's."""
-    claims = [clustering_claim(shown(set_name).study(observer, people, rng).clustering, True) for _ in range(runs)]
+    studies = (shown(set_name).study(observer, people, rng, trials=trials) for _ in range(runs))
+    claims = [clustering_claim(study.clustering, True) for study in studies]
     return np.mean([(judge([one])[0].shown, one.estimate.holds(observer.effect)) for one in claims], axis=0)
 
 
@@ -83,6 +88,10 @@ def main():
     for set_name in ("dots-controlled", APART[0]):
         for name in ("Hull area^0.2", "Occupancy at 1.5°", "Occupancy at 2.5°", "Concave hull^0.2"):
             say(f"{name}, on {set_name}: clustering claimed", clustering_rates(set_name, RIVALS[name], RUNS, rng)[0])
+    for name in ("Hull area^0.2", "Exact up to 9, then flat"):
+        for people, trials in ((26, 16), (1, 180)):
+            rates = clustering_rates("dots", RIVALS[name], RUNS, rng, people, trials)
+            say(f"{name}, {people} × {trials} trials of dots: clustering claimed", rates[0])
     for set_name, people, spread in (("dots", 11, 0), ("dots", 19, 0.1), (APART[0], 11, 0.1)):
         rates = clustering_rates(set_name, Observer(effect=-0.2, effect_sd=spread), RUNS, rng, people)
         say(f"Effect −0.2, SD {spread}, {people} people, on {set_name}: found; covered", rates)

@@ -26,7 +26,7 @@ def clustering_claim(found: Clustering | None, has_positions: bool) -> Claim:
         return Claim(*_CLUSTERING, cannot_tell("the arrays do not separate it from area, spacing and occupancy"))
     if not (test := slope.test):
         return Claim(*_CLUSTERING, cannot_tell("the answers do not vary, for their number"))
-    basis = f"(slope {slope.interval:z.2f}; {basis_text(found)})"
+    basis = f"(adjusted slope {slope.interval:z.2f}; {basis_text(found)})"
     direction = "less" if slope.interval.estimate < 0 else "more"
     shown: Verdict | None = Verdict(
         YES, f"More clustered arrays looked {direction} numerous, beyond area, spacing and occupancy {basis}."

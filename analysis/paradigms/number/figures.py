@@ -40,7 +40,7 @@ def overview(figure: Figure, levels: list[Level]) -> None:
     axes = panels[1]
     for place, (level, colour) in enumerate(zip(levels, colours, strict=True)):
         across = place - 0.12 + 0.24 * (np.arange(len(level.own_effects)) * 0.618 % 1)
-        axes.plot(across, level.own_effects, ".", color=colour, alpha=0.45, markeredgewidth=0)
+        axes.plot(across, level.own_effects, "o", color=colour, alpha=0.45, markeredgewidth=0)
         if level.effect:
             with_intervals(axes, [place + 0.24], [level.effect], "black")
     axes.axhline(0, color="black", linewidth=0.7, linestyle=":")

@@ -48,7 +48,7 @@ def paper_items(data: Dataset, paper: Paper, without_feedback: Binned | None) ->
             (one.bins.centre, one.bins.slope, one.blind_low, one.blind_high) for one in (without_feedback, paper.binned)
         ]
         caption = "Fig. 10. Slope by clustering index. Each band holds 95% of observers who ignore positions."
-        yield Plot("fig10-feedback", caption, (COLUMN_IN, 2.9), figures.feedback, (series,), Shelf.PAPER)
+        yield Plot("fig10-feedback", caption, (COLUMN_IN, 3.2), figures.feedback, (series,), Shelf.PAPER)
     elif data.paradigm == "number-feedback":
         yield Note("Fig. 10 needs the bins of Fig. 9 from like sessions with and without feedback.", Shelf.PAPER)
 

@@ -55,7 +55,7 @@ def feedback(figure: Figure, series: list[tuple[Floats, Floats, Floats, Floats]]
         axes.fill_between(centre, low, high, color=colour, alpha=0.15, linewidth=0)
         scatter_with_line(axes, centre, slope, colour, label=f"{label} feedback, {_r_text(centre, slope)}")
     axes.axhline(1, color="black", linewidth=0.7, linestyle=":")
-    axes.legend()
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0)
 
 
 def _r_text(x: Floats, y: Floats) -> str:
