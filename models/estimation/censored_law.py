@@ -12,7 +12,7 @@ from dotlab.models.statistics.intervals import Interval, t_interval
 
 MIN_TRIALS = 4
 # The lapse rate's Beta prior. A first shape over 1 keeps its logit finite, and a firmer prior would inflate the cv.
-LAPSE_PRIOR = (1.25, 5)
+LAPSE_PRIOR = (1.1, 5)
 # Log-normal noise replaces PsiMLE's normal noise only if it raises the log likelihood by this much.
 LOGNORMAL_MARGIN = 3
 PARAMETERS = ("alpha", "beta", "cv", "underestimation")

@@ -49,7 +49,7 @@ def test_the_default_law_is_scipys_maximum_with_censoring_and_lapses(lognormal, 
     def loss(p):
         spread = noise(p[0] * n ** p[1], p[2])
         attended = np.select([y == 40, y == 4], [spread.sf(40), spread.cdf(4)], spread.pdf(y))
-        return -np.log((1 - p[3]) * attended + p[3] / 36).sum() - stats.beta.logpdf(p[3], 1.25, 5)
+        return -np.log((1 - p[3]) * attended + p[3] / 36).sum() - stats.beta.logpdf(p[3], 1.1, 5)
 
     n = numbers(rng, 2000, 7)
     y = np.where(rng.random(2000) < 0.05, rng.uniform(4, 40, 2000), noise(1.15 * n, 0.3).rvs(random_state=rng)).clip(
