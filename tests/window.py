@@ -54,8 +54,8 @@ class Screen:
     def xdotool(self, *arguments):
         return subprocess.run(["xdotool", *map(str, arguments)], env=self.env, capture_output=True, text=True).stdout
 
-    def grab(self):
-        return np.asarray(ImageGrab.grab(xdisplay=self.name).convert("RGB")).astype(int)
+    def grab(self, step=1):
+        return np.asarray(ImageGrab.grab(xdisplay=self.name).convert("RGB"))[:, ::step].astype(int)
 
     def wait_for(self, looks_right, what):
         """The first screenshot that passes the test twice in a row, and so is not half drawn."""

@@ -151,8 +151,12 @@ def test_long_instructions_are_shown_whole_on_pages_that_can_be_turned_back(smal
 
 def test_another_window_interrupts_the_trial_takes_no_answer_and_cannot_block_escape(small, screen):
     small(session={"max_repeats": 0}, tasks={"proportion": {"respond_ms": 60_000}})
-    process = screen.start("session", "proportion", "--participant", "p", "--pilot", "--attribute", "color")
+    process = screen.start(
+        "session", "proportion", "--participant", "p", "--pilot", "--attribute", "color", "--trials", 1
+    )
     desktop = screen.xdotool("search", "--maxdepth", 0, "--name", "").split()[0]
+    screen.dismiss()
+    screen.press_until(lambda: len(screen.rows()) == 1, "the practice", "key", "j")
     instructions = screen.dismiss()
     time.sleep(1.5)
     screen.xdotool("windowfocus", desktop, "key", "f")
@@ -160,18 +164,17 @@ def test_another_window_interrupts_the_trial_takes_no_answer_and_cannot_block_es
     screen.xdotool("key", "f", "space", "j")
     time.sleep(1)
     assert np.array_equal(screen.grab(), paused) and not np.array_equal(paused, instructions)
-    assert [(row["outcome"], row["response"]) for row in screen.rows()] == [("interrupted", "")]
+    assert [(row["outcome"], row["response"]) for row in screen.rows()[1:]] == [("interrupted", "")]
     screen.xdotool("mousemove", 500, 100, "click", 1)
     screen.dismiss()
-    screen.press_until(
-        lambda: screen.rows()[0]["array"] in [row["array"] for row in screen.rows()[1:]], "it", "key", "j"
-    )
+    time.sleep(0.5)
     screen.xdotool("windowfocus", desktop)
     screen.wait_for(lambda shot: np.array_equal(shot, paused), "the second pause")
     screen.xdotool("key", "Escape")
     screen.wait_for(lambda shot: is_message(shot) and not np.array_equal(shot, paused), "the question")
     screen.dismiss("y")
     assert screen.finish(process).returncode == 1
+    assert screen.rows()[2]["array"] == screen.rows()[1]["array"]
 
 
 def test_kills_and_ctrl_c_in_a_window_lose_and_duplicate_no_trial(small, screen, rng):
