@@ -207,6 +207,7 @@ tasks:
     observer:                  # who answers in `simulate`, `--robot`, `demo` and `plan`
       window_deg: 4
       noise: 0.15              # SD of the log response
+      # Also a rival `model`, a `gain`, and changes with duration or between people: see docs/groups.md.
   number:
     like: groups
     asks: number

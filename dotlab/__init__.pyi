@@ -3,6 +3,7 @@ from .analysis.analyze import analyze as analyze
 from .analysis.calls import fit as fit
 from .analysis.calls import load_study as load_study
 from .analysis.dataset import Dataset as Dataset
+from .analysis.export import export as export
 from .analysis.findings import Claim as Claim
 from .analysis.findings import Estimate as Estimate
 from .analysis.findings import Verdict as Verdict
