@@ -4,15 +4,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial import ConvexHull
+import shapely
+from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.distance import pdist
 
 from dotlab import workers
 from dotlab.errors import InputError
+from dotlab.models.geometry.alpha_shape import alpha_shape
 from dotlab.models.geometry.window.search import group_dots
 from dotlab.stimuli.elements import Array
+from dotlab.stimuli.export import file_stems
 from dotlab.stimuli.features import measure
-from dotlab.stimuli.sets import generate, verify
+from dotlab.stimuli.known_choices import known_choices
+from dotlab.stimuli.sets import generate, search, verify
 
 PINNED = {
     "dots": "fc4acab6dcf52865",
@@ -43,9 +47,8 @@ def test_the_shipped_sets_are_pinned_and_follow_the_papers(shipped, name):
 
 def test_the_controlled_preset_keeps_its_promises_with_any_number_of_workers(shipped, monkeypatch):
     monkeypatch.setattr(workers, "_START_UP_S", 0)
-    stimuli = generate(shipped.blueprint("dots-controlled"))
-    monkeypatch.setattr(workers, "_worker_count", lambda: 0)
-    assert stimuli.checksum == generate(shipped.blueprint("dots-controlled")).checksum
+    stimuli = generate(blueprint := shipped.blueprint("dots-controlled"))
+    assert search(blueprint) == known_choices(blueprint.fingerprint).choices
     assert stimuli.checksum.startswith("235474ec7bb2497d")
     rows = [
         (len(a), len(a) / group_dots(a.xy, 4).n_groups, ConvexHull(a.xy).volume, pdist(a.xy).min())
@@ -73,6 +76,7 @@ def test_a_recipe_can_hold_one_feature_and_free_another_from_number(small):
         ({"control": {"hold": {"hull_area_deg2": [900, 999]}}}, "They reach"),
         ({"control": {"uncorrelated": ["total_area_deg2"]}}, "No choice of arrays makes total_area_deg2 uncorrelated"),
         ({"control": {"uncorrelated": ["hul_area"]}}, "Did you mean hull_area_deg2"),
+        ({"control": {"candidates": 8, "unexplained": {"n_groups": {"sd": 2, "by": []}}}}, "is the most"),
         ({"numbers": [5, 900]}, "164 would"),
     ],
 )
@@ -101,6 +105,8 @@ def test_features_of_a_square_have_their_closed_forms():
         "occupancy_deg2": 16 * np.pi,
         "dewind_size": np.log2(np.pi**2 / 4),
         "dewind_spacing": np.log2(36 * 9),
+        "rms_radius_deg": np.sqrt(18),
+        "n_groups_lower_bound": 4,
         "n_dots_a": 3,
         "hull_area_deg2_a": 18,
         "n_dots_b": 1,
@@ -144,3 +150,84 @@ def test_a_labs_own_arrays_become_a_set(small):
         Path("own.csv").write_text(f"array,x_deg,y_deg,size_deg\n{rows}\n")
         with pytest.raises(InputError, match=message):
             config.stimulus_set("dots")
+
+
+def unexplained_sd(arrays, cues):
+    """By least squares on a term for each number, with the index and the cues in logs."""
+    n = np.array([len(array) for array in arrays])
+    index = np.log(n / [group_dots(array.xy, 4).n_groups for array in arrays])
+    terms = np.column_stack([n[:, None] == np.unique(n), np.log([cues(array.xy) for array in arrays])])
+    return np.std(index - terms @ np.linalg.lstsq(terms, index)[0])
+
+
+def rival_cues(xy):
+    discs = [shapely.union_all(shapely.buffer(shapely.points(xy), radius)).area for radius in (1, 1.5, 2)]
+    nearest = KDTree(xy).query(xy, 2)[0][:, 1].mean()
+    return [ConvexHull(xy).volume, nearest, *discs, alpha_shape(xy).area_deg2, np.sqrt(xy.var(axis=0).sum())]
+
+
+@pytest.mark.parametrize(
+    ("name", "pinned"), [("dots-unconfounded", "d5220544face42b1"), ("dots-unconfounded-feedback", "8bb07c54496979e3")]
+)
+def test_in_the_unconfounded_sets_clustering_varies_apart_from_its_rivals(shipped, name, pinned):
+    stimuli = generate(shipped.blueprint(name))
+    assert stimuli.checksum.startswith(pinned) and {len(array) for array in stimuli.main} == set(range(5, 36))
+    assert unexplained_sd(stimuli.main, rival_cues) > 0.19
+
+
+def test_any_recipe_can_promise_an_unexplained_spread(small):
+    by = ["hull_area_deg2", "total_area_deg2", "occupancy_deg2@1.5"]
+    control = {"candidates": 60, "unexplained": {"clustering_index": {"sd": 0.17, "by": by}}}
+    plain, chosen = (
+        unexplained_sd(
+            generate(small(stimuli={"dots": own}).blueprint("dots")).main, lambda xy: rival_cues(xy)[::3][:2]
+        )
+        for own in ({}, {"control": control})
+    )
+    assert plain < 0.12 and chosen >= 0.17
+
+
+def test_no_shipped_recipe_makes_a_session_wait_for_a_search(shipped):
+    searching = [name for name, recipe in shipped.stimuli.items() if getattr(recipe, "chooses", False)]
+    assert len(searching) >= 4
+    for name in searching:
+        blueprint = shipped.blueprint(name)
+        assert known_choices(blueprint.fingerprint).checksum == generate(blueprint).checksum
+        assert known_choices(shipped.blueprint(name, seed=99).fingerprint) is None
+
+
+@pytest.mark.parametrize(
+    ("numbers", "shown"),
+    [([8, 11], {8, 9, 10, 11}), ([32, 8, 16], {8, 16, 32}), ({"exactly": [8, 16]}, {8, 16}), (9, {9}), ([9], {9})],
+)
+def test_two_numbers_are_a_range_and_any_other_list_is_exact(small, numbers, shown):
+    config = small(stimuli={"dots": {"numbers": numbers}})
+    made, stored = config.stimulus_set("dots"), config.stimulus_set("dots")
+    assert Counter(map(len, made.main)) == dict.fromkeys(shown, 24 // len(shown))
+    assert set(map(len, made.practice)) <= shown and stored.checksum == made.checksum
+
+
+def test_a_set_names_none_of_the_users_folders_and_exports_under_names_that_windows_keeps(small, dotlab):
+    Path("dr-secret").mkdir()
+    Path("dr-secret/own.csv").write_text("array,x_deg,y_deg\naux,0,0\naux_,1,1\nNUL,2,2\ncom1,3,3\n")
+    small(stimuli={"dots": {"positions": "dr-secret/own.csv", "practice": 0, "masks": {"count": 1}}})
+    assert dotlab("stimuli", "dots", "--png").status == 0 == dotlab("stimuli", "--verify").status
+    text = Path("data/stimuli/dots/set.json").read_text()
+    assert '"own.csv"' in text and "secret" not in text and Path.cwd().name not in text
+    assert {path.stem for path in Path("data/stimuli/dots/png").iterdir()} == {
+        "aux__",
+        "aux_",
+        "NUL_",
+        "com1_",
+        "mask01",
+    }
+    assert file_stems(["a", "A", "a_"]) == ["a", "A__", "a_"]
+
+
+def test_proportion_displays_get_their_groups_on_request(small, dotlab):
+    small(stimuli={"color": {"repeats": 1, "practice": 0}})
+    dotlab("stimuli", "color")
+    quick = pd.read_csv("data/stimuli/color/features.csv")
+    dotlab("stimuli", "color", "--groups")
+    full = pd.read_csv("data/stimuli/color/features.csv")
+    assert "n_groups" not in quick and full[quick.columns].equals(quick) and (full.n_groups_a >= 1).all()
