@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 from scipy import ndimage
 from scipy.spatial import ConvexHull
 from scipy.stats import norm
@@ -16,7 +15,7 @@ from dotlab.experiments.session.simulate import simulate
 from dotlab.stimuli.elements import read_arrays
 from dotlab.stimuli.sets import generate
 from tests.studies import run_watched
-from tests.window import rows_of, until
+from tests.window import rows_of
 
 PX_PER_DEG = 1024 / 38.4 * 50 * np.tan(np.radians(1))
 
@@ -76,8 +75,8 @@ def test_factors_keep_the_side_with_more_balanced_and_the_left_key_on_the_left(s
         cells = Counter((row["layout"], row["shown"], int(row["n_a"]) > int(row["n_b"])) for row in main)
         assert len(cells) == 4 and set(cells.values()) == {12}
         assert {(row["response"], row["press"]) for row in main} == {("a", "f"), ("b", "j")}
-        frames = Counter(row["screen"] for row in rows_of(folder / "frames.csv") if row["attempt"] == next(
-            one["attempt"] for one in main if one["layout"] == "after"))  # fmt: skip
+        attempt = next(row["attempt"] for row in main if row["layout"] == "after")
+        frames = Counter(row["screen"] for row in rows_of(folder / "frames.csv") if row["attempt"] == attempt)
         assert frames == {"stimulus": 28, "mask_a": 14, "gap": 84, "stimulus_b": 28, "mask": 14, "blank": 1}
 
 
@@ -136,19 +135,19 @@ def test_a_window_shows_both_arrays_with_their_colours_and_lines_and_takes_real_
     def has_dots(shot):
         return (shot[..., 0] - shot[..., 1] > 128).any()
 
-    for trial, (key, answer) in enumerate((("j", "b"), ("f", "a")), start=1):
-        shots = [screen.wait_for(has_dots, "the dots")]
+    seen = []
+    for key, other in ("jf", "fj"):
+        seen.append([first := screen.wait_for(has_dots, "the dots")])
         if arrangement == "sequential":
-            screen.xdotool("key", "f" if key == "j" else "j")  # before there is anything to compare
-            shots.append(screen.wait_for(lambda s, a=shots[0]: has_dots(s) and not np.array_equal(s, a), "the second"))
+            screen.xdotool("key", other)  # before there is anything to compare
+            seen[-1].append(screen.wait_for(lambda s, a=first: has_dots(s) and not np.array_equal(s, a), "the second"))
         screen.wait_for(lambda shot: not has_dots(shot), "the dots to go")
         screen.xdotool("key", key)
-        until(lambda trial=trial: len(screen.rows()) == trial, "the row")
-        row, arrays = screen.rows()[-1], read_arrays(next(Path("data/sessions").glob("*/dots.csv")))
-        assert (row["press"], row["response"], row["shown"]) == (key, answer, arrangement)
-        apart_deg = 7.5 if arrangement == "side-by-side" else 0
-        check_on_screen(shots[0], arrays[row["array_a"]], -apart_deg)
-        check_on_screen(shots[-1], arrays[row["array_b"]], apart_deg)
-        Image.fromarray(shots[0].astype("uint8")).save(f"/tmp/st/{arrangement}.png")
     screen.dismiss()
     assert screen.finish(process).returncode == 0
+    rows, arrays = screen.rows(), read_arrays(next(Path("data/sessions").glob("*/dots.csv")))
+    assert [(row["press"], row["response"]) for row in rows] == [("j", "b"), ("f", "a")]
+    apart_deg = 7.5 if arrangement == "side-by-side" else 0
+    for row, shots in zip(rows, seen, strict=True):
+        check_on_screen(shots[0], arrays[row["array_a"]], -apart_deg)
+        check_on_screen(shots[-1], arrays[row["array_b"]], apart_deg)

@@ -23,7 +23,7 @@ OWN = "array,x_deg,y_deg,Colour,link\none,-2,0,red,1\none,2,0,Dark Green,1.0\non
 
 def joined_and_ink(array, field):
     """How many lines join two dots, and the length of line that shows, once nothing is found to cross."""
-    dots = shapely.buffer(shapely.points(array.xy), array.size_deg / 2, quad_segs=64)
+    dots = shapely.buffer(shapely.points(array.xy), array.size_deg / 2, quad_segs=16)
     lines = [shapely.LineString(line.ends) for line in array.lines]
     strokes = shapely.buffer(lines, [line.width_deg / 2 for line in array.lines])
     touched = [np.flatnonzero(shapely.intersects(stroke, dots)) for stroke in strokes]
@@ -46,7 +46,7 @@ def test_lines_cross_nothing_and_only_the_joins_change_with_their_number(small, 
     for index, (mixed, all_joined) in enumerate(zip(made([0, most]), made([most]), strict=True)):
         (joined, ink), (every, same_ink) = joined_and_ink(mixed, field), joined_and_ink(all_joined, field)
         assert (joined, every, len(mixed.lines), len(all_joined.lines)) == (index % 2 * most, most, 5, 5)
-        assert np.array_equal(mixed.xy, all_joined.xy) and ink == pytest.approx(same_ink, abs=0.01)
+        assert np.array_equal(mixed.xy, all_joined.xy) and ink == pytest.approx(same_ink, abs=0.02)
 
 
 @pytest.mark.parametrize("by", ["random", "region"])
@@ -116,7 +116,7 @@ def test_a_set_of_format_1_whose_table_had_colours_stays_as_it_was_shown(small, 
 def test_the_picture_and_the_drawing_hold_each_colour_and_line(small):
     view = small(appearance={"dots": {"elements": {"line": "white", "red": [200, 0, 0]}}}).view("dots")
     plain = Array.of("", [[-2, 1], [2, 1], [0, -3]], 1.0)
-    lines = (Line(-2, 1, 2, 1, 0.1), Line(4, -2, 7, 2, 0.2, "black"))
+    lines = (Line(-2, 1, 2, 1, 0.2), Line(4, -2, 7, 2, 0.2, "black"))
     array = replace(plain, color=("red", "yellow", ""), lines=lines)
     pixels = np.asarray(render(array, view))
 

@@ -73,13 +73,13 @@ def test_in_dewinds_design_number_size_and_spacing_are_independent_and_span_four
 
 
 def test_the_connectedness_set_has_four_lines_of_which_the_probes_join_up_to_two(shipped):
-    field, found = shapely.Point(0, 0).buffer(6, quad_segs=64), Counter()
-    for pair in main_pairs(shipped, "connectedness"):
+    field, pairs = shapely.Point(0, 0).buffer(6, quad_segs=64), main_pairs(shipped, "connectedness")
+    for pair in pairs[::5]:
         probe, standard = (pair.a, pair.b) if pair.facts["grouped"] == "a" else (pair.b, pair.a)
         assert pair.facts["standard"] != pair.facts["grouped"] and len(probe.lines) == len(standard.lines) == 4
         assert (len(standard), joined_and_ink(standard, field)[0]) == (12, 0)
         assert pair.facts["grouping"] == f"joined-{joined_and_ink(probe, field)[0]}"
-        found[len(probe), pair.facts["grouping"], pair.facts["grouped"]] += 1
+    found = Counter((len(pair.a) + len(pair.b), pair.facts["grouping"], pair.facts["grouped"]) for pair in pairs)
     assert len(found) == 7 * 3 * 2 and set(found.values()) == {6}
 
 

@@ -209,7 +209,7 @@ def test_two_numbers_are_a_range_and_any_other_list_is_exact(small, numbers, sho
 
 def test_a_set_names_none_of_the_users_folders_and_exports_under_names_that_windows_keeps(small, dotlab):
     Path("dr-secret").mkdir()
-    Path("dr-secret/own.csv").write_text("array,x_deg,y_deg\naux,0,0\naux_,1,1\nNUL,2,2\ncom1,3,3\n")
+    Path("dr-secret/own.csv").write_text("array,x_deg,y_deg\naux,0,0\naux_,1,1\nNUL,2,2\ncom1,3,4\n")
     small(stimuli={"dots": {"positions": "dr-secret/own.csv", "practice": 0, "masks": {"count": 1}}})
     assert dotlab("stimuli", "dots", "--png").status == 0 == dotlab("stimuli", "--verify").status
     text = Path("data/stimuli/dots/set.json").read_text()
@@ -225,7 +225,7 @@ def test_a_set_names_none_of_the_users_folders_and_exports_under_names_that_wind
 
 
 def test_proportion_displays_get_their_groups_on_request(small, dotlab):
-    small(stimuli={"color": {"repeats": 1, "practice": 0}})
+    small(stimuli={"color": {"repeats": 1, "practice": 0, "levels": {65: [32]}}})
     dotlab("stimuli", "color")
     quick = pd.read_csv("data/stimuli/color/features.csv")
     dotlab("stimuli", "color", "--groups")
