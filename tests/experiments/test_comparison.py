@@ -120,7 +120,7 @@ def check_on_screen(shot, array, centre_deg):
         hidden = len(array.dots_at_ends(line)) * array.size_deg[0] / 2 * PX_PER_DEG
         half = (np.linalg.norm(end - start) - hidden) / 2
         assert np.abs(points @ (along[::-1] * [1, -1])).max() < line.width_deg / 2 * PX_PER_DEG + 1
-        assert [-(points @ along).min() + 0.5, (points @ along).max() + 0.5] == pytest.approx([half, half], abs=1)
+        assert [-(points @ along).min(), (points @ along).max()] == pytest.approx([half, half], abs=1)
 
 
 @pytest.mark.window
