@@ -47,7 +47,7 @@ class Cues:
 
     @property
     def unproven(self) -> Floats:
-        return 1.0 * (self.log_index_at_most > self.logs[INDEX] + 1e-9)
+        return (self.log_index_at_most > self.logs[INDEX] + 1e-9).astype(np.float64)
 
 
 @dataclass(frozen=True)
