@@ -1,126 +1,137 @@
-"""Binomial against Gaussian: the paper's scores, and a comparison that knows how often it is right."""
+"""Which of a family of choice models explains the answers. Each observer has their own parameters in each model."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
+from scipy.special import chdtrc, ndtr
 
-from dotlab.models.arrays import Floats
-from dotlab.models.choice.binomial import BINOMIAL
-from dotlab.models.choice.fitting import ChoiceFit, Choices
-from dotlab.models.choice.gaussian import GAUSSIAN
-from dotlab.models.choice.search import refit
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.choice.blocks import fit_across_totals
+from dotlab.models.choice.choices import Choices
+from dotlab.models.choice.goodness import deviance_p_value, deviances, expected_deviance, fitted_directions
+from dotlab.models.choice.model import ChoiceModel, Displays
+from dotlab.models.choice.search import standardised
+from dotlab.models.statistics.testing import ALPHA
 
-TRUSTED_RECOVERY = 0.8
-_SELDOM = 0.01
-# The paper counts four for Eq. 5, although only three can be identified.
-PAPER_PARAMETERS = {"binomial": 2, "gaussian": 4, "binomial_symmetric": 1, "gaussian_symmetric": 2}
-
-
-@dataclass(frozen=True)
-class PaperScores:
-    adjusted_r2: float
-    aic: float
-    aicc: float
-
-
-def paper_scores(squared_error: float, shares: Floats, parameters: int) -> PaperScores:
-    """NaN for a perfect fit, or with no more levels than parameters."""
-    n = len(shares)
-    if n <= parameters or squared_error < 1e-9 or np.ptp(shares) == 0:
-        return PaperScores(np.nan, np.nan, np.nan)
-    adjusted_r2 = 1 - squared_error / (n - parameters) / np.var(shares, ddof=1)
-    return PaperScores(float(adjusted_r2), *map(float, _aic_and_aicc(np.array(squared_error), n, parameters)))
-
-
-def _aic_and_aicc(squared_error: Floats, n: int, parameters: int) -> tuple[Floats, Floats]:
-    """As under "Statistical analysis", with the footnote's n = 7 where six levels would divide by zero."""
-    k = parameters + 1
-    aic = n * np.log(squared_error / n) + 2 * k
-    return aic, aic + 2 * k * (k + 1) / (max(n, 7) - k - 1)
-
-
-def relative_likelihood(aicc_advantage: float) -> float:
-    return float(np.exp(min(aicc_advantage / 2, 700)))
+POOR_FIT = 0.01
+_MARGIN = 0.5  # of deviance for each observer, since bounds make the count of parameters only nearly right
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """The Gaussian model's AIC minus the binomial's: in the data, and in simulations of each model."""
+class Evidence:
+    """What the comparison needs of each fit. Every field is indexed [observer, model, …].
 
-    advantage: float
-    if_binomial: tuple[float, ...]
-    if_gaussian: tuple[float, ...]
-
-    @property
-    def binomial_recovery(self) -> float:
-        return float(np.mean(np.array(self.if_binomial) > 0))
-
-    @property
-    def gaussian_recovery(self) -> float:
-        return float(np.mean(np.array(self.if_gaussian) < 0))
-
-    @property
-    def winner(self) -> str | None:
-        sign = 1 if self.advantage > 0 else -1
-        return None if sign * self.advantage <= self._needed(sign) else "binomial" if sign > 0 else "gaussian"
-
-    @property
-    def power(self) -> float:
-        """How often a true model would be named the winner, for the one that is harder to find."""
-        own = {1: self.if_binomial, -1: self.if_gaussian}
-        return min(float(np.mean(sign * np.array(runs) > self._needed(sign))) for sign, runs in own.items())
-
-    def _needed(self, sign: int) -> float:
-        """A model wins only if its rival, were it true, would usually be found and would seldom lose by this much."""
-        rival = sign * np.array(self.if_gaussian if sign > 0 else self.if_binomial)
-        if np.mean(rival < 0) < TRUSTED_RECOVERY:
-            return np.inf
-        return max(0.0, float(np.quantile(rival, 1 - _SELDOM, method="higher")))
-
-
-def compare(data: Choices, binomial: ChoiceFit, gaussian: ChoiceFit, runs: int, rng: np.random.Generator) -> Comparison:
-    """The default comparison of two likelihood fits."""
-    advantage = 2 * (gaussian.loss - binomial.loss) + 2 * (len(gaussian.values) - len(binomial.values))
-    return Comparison(advantage, *simulated_advantages(data, binomial.values, runs, rng))
-
-
-def simulated_advantages(
-    design: Choices, binomial_values: Floats, runs: int, rng: np.random.Generator
-) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Simulate this very design from each model, and fit both models to every simulation.
-
-    The simulated Gaussian observer is the one most like the binomial one. A Gaussian fit to the data has
-    followed the noise with its extra parameter, and would make the models look easier to separate.
+    `used` counts the parameters that a fit really used. `apart` is the variance that two models' different freedoms
+    add to the difference of their deviances. `residual` and its variance count answers, in bins of like displays.
     """
-    models = BINOMIAL.with_lapse(), GAUSSIAN.with_lapse()
-    p_a = models[0].p_a(binomial_values, design.n_a, design.n_b)
-    twin = refit(models[1], design, p_a, np.array([1, 0.5, 0.5, 0.02]))[0][0]
-    shares = np.vstack([design.simulate(p, runs, rng) for p in (p_a, models[1].p_a(twin, design.n_a, design.n_b))])
-    aic = []
-    for model, start in zip(models, (binomial_values, twin), strict=True):
-        values, loss = refit(model, design, shares, start, likelihood=True)
-        aic.append(2 * (loss - model.penalty(values)[0]) + 2 * len(model.parameters))
-    advantages = (aic[1] - aic[0]).tolist()
-    return tuple(advantages[:runs]), tuple(advantages[runs:])
+
+    deviance: Floats
+    expected: Floats
+    variance: Floats
+    used: Floats
+    apart: Floats
+    residual: Floats
+    residual_variance: Floats
+
+    def __getitem__(self, observers: Ints) -> "Evidence":
+        return Evidence(*(getattr(self, part.name)[observers] for part in fields(self)))
 
 
-def compare_as_published(
-    data: Choices, binomial: ChoiceFit, gaussian: ChoiceFit, runs: int, rng: np.random.Generator
-) -> Comparison:
-    """The paper's AICc of two least-squares fits, and of simulations from each."""
-    shares = np.vstack([data.simulate(np.array(fit.p_a), runs, rng) for fit in (binomial, gaussian)])
-    aicc = []
-    for model, fit in ((BINOMIAL, binomial), (GAUSSIAN, gaussian)):
-        losses = np.r_[fit.loss, refit(model, data, shares, fit.values, likelihood=False, tolerance=1e-8)[1]]
-        aicc.append(_aic_and_aicc(np.maximum(losses, 1e-9), len(data.n_a), PAPER_PARAMETERS[model.name])[1])
-    observed, *simulated = (aicc[1] - aicc[0]).tolist()
-    return Comparison(observed, tuple(simulated[:runs]), tuple(simulated[runs:]))
+def weigh(models: Sequence[ChoiceModel], batches: Sequence[Choices]) -> Evidence:
+    """Fit every model to every observer."""
+    bins = np.unique(np.concatenate([_bins(batch.displays) for batch in batches]))
+    parts = [_weigh(models, batch, (_bins(batch.displays)[:, None] == bins).astype(float)) for batch in batches]
+    return Evidence(*(np.concatenate([getattr(one, part.name) for one in parts]) for part in fields(Evidence)))
 
 
-def combine(comparisons: list[Comparison]) -> Comparison:
-    """Observers who each have their own parameters: their AICs add."""
-    return Comparison(
-        sum(one.advantage for one in comparisons),
-        tuple(np.sum([one.if_binomial for one in comparisons], axis=0).tolist()),
-        tuple(np.sum([one.if_gaussian for one in comparisons], axis=0).tolist()),
+def _bins(displays: Displays) -> Ints:
+    """Displays are alike if their totals, and their differences, are within about half of each other."""
+    total, difference = displays.n_a + displays.n_b, displays.n_a - displays.n_b
+    return (100 * np.rint(2 * np.log2(total)) + np.sign(difference) * np.rint(2 * np.log2(1 + abs(difference)))).astype(
+        int
     )
+
+
+def _weigh(models: Sequence[ChoiceModel], batch: Choices, in_bin: Floats) -> Evidence:
+    directions, columns = [], []
+    for given in models:
+        model, values = fit_across_totals(given, batch, also_apart=["bias"])
+        p, slopes, _ = standardised(model, batch, values)
+        directions.append(fitted_directions(model, values, slopes))
+        columns.append(
+            (
+                deviances(batch.trials, batch.chose_a, p).sum(axis=1),
+                *expected_deviance(batch, p, directions[-1]),
+                np.sum(directions[-1] ** 2, axis=(1, 2)),
+                (batch.chose_a - batch.trials * p) @ in_bin,
+                (batch.trials * p * (1 - p)) @ in_bin,
+            )
+        )
+    deviance, expected, variance, used, *residuals = (np.stack(part, axis=1) for part in zip(*columns, strict=True))
+    # tr(H₁H₂) for each two hat matrices, from which the variance is 2·tr((H₁ − H₂)²).
+    shared = np.array([[np.sum((one @ other.mT) ** 2, axis=(1, 2)) for one in directions] for other in directions]).T
+    own = np.einsum("rmm->rm", shared)
+    return Evidence(deviance, expected, variance, used, 2 * (own[:, :, None] + own[:, None] - 2 * shared), *residuals)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's fit to a whole study. `lead` is its deviance advantage over the `rival` that it beats least surely.
+
+    `lead_z` tests that lead, and `beaten_p_value` the surest lead of any rival over it. `fit_p_value` tests the summed
+    deviance, and `pattern_p_value` whether the observers' residuals share a pattern.
+    """
+
+    model: str
+    deviance: float
+    expected_deviance: float
+    parameters_used: float
+    fit_p_value: float
+    pattern_p_value: float
+    rival: str
+    lead: float
+    lead_z: float
+    beaten_p_value: float
+
+    @property
+    def lead_p_value(self) -> float:
+        return float(ndtr(-self.lead_z))
+
+    @property
+    def fits(self) -> bool:
+        """A model that leaves nothing to test is not shown to fit."""
+        return self.fit_p_value >= POOR_FIT and self.pattern_p_value >= ALPHA
+
+    @property
+    def remains(self) -> bool:
+        return not (self.fit_p_value < POOR_FIT or min(self.pattern_p_value, self.beaten_p_value) < ALPHA)
+
+
+def rank(names: Sequence[str], evidence: Evidence) -> list[Standing]:
+    """The models, from the one with the surest lead over all its rivals.
+
+    A model is charged for the parameters that it used beyond its rival's. Using fewer earns no more than the margin,
+    so it never wins by thrift alone. Were the rival true, the lead would be about Normal(−Δ, 4Δ + V), where Δ says how
+    far the models lie apart and V is `apart`. Δ is unknown, so z is taken at the Δ that makes such a lead most likely.
+    """
+    deviance, expected, variance, used, apart, residual, residual_variance = (
+        getattr(evidence, part.name).sum(axis=0) for part in fields(evidence)
+    )
+    # Answers that scatter more than the better model allows are worth fewer trials.
+    scatter = np.maximum(deviance / np.maximum(expected, 1), 1)
+    gain = (deviance - deviance[:, None]) / np.minimum(scatter, scatter[:, None])
+    margin = _MARGIN * len(evidence.deviance)
+    lead = gain - np.maximum(used[:, None] - used, -margin) - margin
+    apart = np.maximum(apart, 1)
+    z = np.where(lead > apart / 2, np.sqrt(np.abs(lead - apart / 4)), lead / np.sqrt(apart))
+    itself = np.eye(len(names), dtype=bool)
+    rivals, beaten = np.where(itself, np.inf, z).argmin(axis=1), ndtr(-np.where(itself, -np.inf, z).max(axis=0))
+    # The 1 keeps a bin in which hardly any error is expected from counting as if its residual were normal.
+    pattern = chdtrc(np.sum(residual_variance > 0, axis=1), np.sum(residual**2 / (residual_variance + 1), axis=1))
+    table = np.c_[deviance, expected, used, deviance_p_value(deviance, expected, variance), pattern].tolist()
+    standings = [
+        Standing(names[i], *table[i], names[j], float(deviance[j] - deviance[i]), float(z[i, j]), float(beaten[i]))
+        for i, j in enumerate(rivals)
+    ]
+    return sorted(standings, key=lambda one: -one.lead_z)

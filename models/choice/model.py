@@ -68,7 +68,7 @@ class Parameter:
 
 BIAS = Parameter("bias", -4.0, 4.0, (-0.8, 0.8), neutral=0.0)
 LAPSE = Parameter("lapse", 0.0, 0.5, (0.0, 0.15), neutral=0.0, prior_b=20)
-_STARTS = 200
+_STARTS = 60
 
 
 def density(z: Floats) -> Floats:
@@ -136,7 +136,7 @@ class ChoiceModel:
     @cached_property
     def starts(self) -> Floats:
         free = [parameter.name for parameter in self.parameters if parameter.neutral is None]
-        each = min(7, max(1, int(_STARTS ** (1 / max(len(free), 1)))))
+        each = 24 if len(free) < 2 else int(_STARTS ** (1 / len(free)))
         return self.grid(dict.fromkeys(free, each) | {"lapse": 2})
 
     @cached_property
@@ -169,13 +169,16 @@ class ChoiceModel:
 
     def with_lapse(self) -> "ChoiceModel":
         """P = lapse/2 + (1 − lapse)·p: on some trials the observer guesses."""
-        return self if {"lapse", "lapse_a"} & set(self.names) else self._guessing({"lapse": 0.5})
+        return self if {"lapse", "lapse_a"} & set(self.names) else self._guessing(LAPSE, {"lapse": 0.5})
 
     def with_one_sided_lapses(self) -> "ChoiceModel":
-        """P = lapse_a + (1 − lapse_a − lapse_b)·p: each key has its own rate of blind presses."""
-        return self._guessing({"lapse_a": 1.0, "lapse_b": 0.0})
+        """P = lapse_a + (1 − lapse_a − lapse_b)·p: each key has its own rate of blind presses.
 
-    def _guessing(self, shares_to_a: Mapping[str, float]) -> "ChoiceModel":
+        These rates have no prior, which in a comparison would count against the true model of people who lapse often.
+        """
+        return self._guessing(replace(LAPSE, high=0.3, prior_b=1), {"lapse_a": 1.0, "lapse_b": 0.0})
+
+    def _guessing(self, rate: Parameter, shares_to_a: Mapping[str, float]) -> "ChoiceModel":
         own, to_a = len(self.parameters), np.array(list(shares_to_a.values()))
 
         def curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
@@ -186,7 +189,7 @@ class ChoiceModel:
             np.subtract(to_a[:, None], p[:, None], out=slopes[:, own:])
             return (values[:, own:] @ to_a)[:, None] + attentive * p, slopes
 
-        added = (replace(LAPSE, name=name, high=LAPSE.high / len(to_a)) for name in shares_to_a)
+        added = (replace(rate, name=name) for name in shares_to_a)
         return replace(self, parameters=(*self.parameters, *added), curve=curve)
 
     def tied(self, name: str, **sources: str | float) -> "ChoiceModel":

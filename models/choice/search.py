@@ -67,7 +67,7 @@ def refit(
 
 def best_starts(model: ChoiceModel, batch: Choices, count: int) -> Floats:
     """The likeliest of the model's starting points: [observer, start, parameter]."""
-    p = model.curve(model.starts, batch.displays)[0].clip(1e-3, 1 - 1e-3)
+    p = model.curve(model.starts, batch.displays)[0].clip(5e-3, 1 - 5e-3)
     loss = -np.atleast_2d(batch.chose_a @ np.log(p).T + (batch.trials - batch.chose_a) @ np.log(1 - p).T)
     return model.starts[np.argsort(loss.round(6), axis=1, kind="stable")[:, :count]]
 

@@ -3,22 +3,36 @@
 from collections.abc import Iterator
 from typing import cast
 
-from dotlab.analysis.findings import POOLED, Estimate, estimates_of
-from dotlab.analysis.paradigms import draft
+from dotlab.analysis.findings import POOLED, Claim, Estimate, estimates_of
 from dotlab.analysis.paradigms.answers import CHOICES
 from dotlab.analysis.paradigms.paradigm import Demo, Paradigm
-from dotlab.analysis.paradigms.proportion.describing import analyse_proportions
+from dotlab.analysis.paradigms.proportion.claims import claims_about
+from dotlab.analysis.paradigms.proportion.estimates import MEASURES, estimates
+from dotlab.analysis.paradigms.proportion.fits import ProportionFit, fit_proportions
 from dotlab.analysis.paradigms.proportion.planning import plan
-from dotlab.analysis.wording import levels_text
+from dotlab.analysis.paradigms.proportion.report.describing import describe, overview
 from dotlab.experiments.config import Config
 from dotlab.experiments.tasks.proportion import Proportion, proportion_recipe
 
 
+def _claims(fit: ProportionFit) -> Iterator[Claim]:
+    for attribute, kinds in fit.kinds.items():
+        yield from claims_about(
+            attribute, kinds, fit.across[attribute].conclusions if attribute in fit.across else None
+        )
+
+
 def _truth(config: Config, name: str) -> Iterator[Estimate]:
+    """The paper's two models are fitted at each total, and any other across them."""
     task = cast(Proportion, config.task(name))
     for condition in task.conditions():
-        betas = dict(zip(("beta_a", "beta_b"), task.true_betas(condition), strict=True))
-        yield from estimates_of(POOLED, "binomial", "default", betas, {"detail": levels_text(condition, " ")})
+        given = task.observer.parameters(str(condition["attribute"]), task.totals_in(condition))
+        main = {one.name: given[one.name] for one in task.observer.choice_model.parameters if one.neutral is None}
+        if task.observer.model == "gaussian":
+            main = {"mu_b": given["mu_b"]}
+        yield from estimates_of(POOLED, task.observer.model, "default", main, condition)
+        if condition["total"] in ("mixed", task.totals[0]):
+            yield from estimates_of(POOLED, task.observer.model, "default", main, {"attribute": condition["attribute"]})
 
 
 def _shortened(config: Config, own: str) -> Config:
@@ -39,11 +53,13 @@ PARADIGMS = [
         "proportion",
         "Judging proportions",
         CHOICES,
-        analyse_proportions,
-        lambda fit: fit.estimates,
-        lambda fit: [],
-        draft.describe,
+        fit_proportions,
+        estimates,
+        _claims,
+        describe,
+        overview,
         own_factors=("attribute", "total"),
+        measures=MEASURES,
         plan=plan,
         demo=Demo(3, _truth, _shortened),
     )

@@ -1,169 +1,152 @@
-"""Every model of proportions, fitted to each participant, attribute and total, and to all participants."""
+"""Every number that the analysis of proportions gives."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from dotlab.analysis.dataset import Dataset, stream
-from dotlab.analysis.findings import POOLED
-from dotlab.models.arrays import Floats
-from dotlab.models.choice.binomial import BETA_HIGH, BINOMIAL, SYMMETRIC_BINOMIAL
-from dotlab.models.choice.comparison import Comparison, compare, compare_as_published
-from dotlab.models.choice.fitting import (
-    ChoiceFit,
-    Choices,
-    fit_each,
-    fit_least_squares,
-    fit_likelihood,
+from dotlab.analysis.dataset import Dataset
+from dotlab.analysis.findings import POOLED, Levels
+from dotlab.analysis.paradigms.proportion.paper import PaperFit, fit_as_published
+from dotlab.analysis.paradigms.proportion.rivals import Conclusions, Recovery, conclude, observe, recovery
+from dotlab.analysis.paradigms.proportion.series import Series, across_totals, added, pooled, series_of
+from dotlab.analysis.paradigms.proportion.totals import (
+    Average,
+    Contrast,
+    Fitted,
+    Summary,
+    average,
+    averages,
+    contrasts,
+    fit_totals,
+    summarise,
 )
-from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
-from dotlab.models.choice.model import ChoiceModel
-from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
-from dotlab.models.choice.search import PROFILE_DROP, refit
-from dotlab.models.statistics.intervals import Interval
+from dotlab.analysis.paradigms.proportion.words import Kinds, kinds_of
+from dotlab.models.choice.choices import Choices
+from dotlab.models.choice.fitting import ChoiceFit, fit_each
+from dotlab.models.choice.registry import choice_models
+from dotlab.models.choice.standard import against_standards, fit_equality, standard_side
+from dotlab.models.statistics.testing import ALPHA
 
-MIXED = 0
-REVERSED_Z, CHANCE_Z = -2.33, 1.64
-_LEVELS_FOR_GAUSSIAN = 4
-_LEVELS_FOR_AICC = 5
+CLAIMS_EACH = 3
 
 
 @dataclass(frozen=True)
-class Fits:
-    """`paper` and `default` are empty when `caveat` says why nothing could be fitted."""
+class Law:
+    """A model with one set of parameters for all totals: each participant's fit and the pooled one, and the means."""
 
-    caveat: str = ""
-    paper: dict[str, ChoiceFit] = field(default_factory=dict)
-    default: dict[str, ChoiceFit] = field(default_factory=dict)
-    comparison: Comparison | None = None
-    paper_comparison: Comparison | None = None
+    fits: Mapping[str, ChoiceFit]
+    averages: Mapping[str, Average]
 
 
 @dataclass(frozen=True)
-class Cell:
-    """`total` is MIXED where totals varied within a session."""
+class AcrossTotals:
+    """One attribute, in the participants who did better than chance. `aic` is each one's, for each model."""
 
-    participant: str
+    trials: int
+    conclusions: Conclusions
+    aic: Mapping[str, Mapping[str, float]]
+    recovery: Recovery
+    laws: Mapping[str, Law]
+
+
+@dataclass(frozen=True)
+class Standard:
+    """One fixed standard. `answers` are the pooled ones, with the probe as A."""
+
     attribute: str
-    total: int
-    choices: Choices
-    fits: Fits
+    number: int
+    answers: Choices
+    fits: Mapping[str, ChoiceFit]
+    pse: Average
+    sigma: Average
 
     @property
-    def label(self) -> str:
-        return f"{self.attribute} {self.total or 'mixed'}"
-
-    @property
-    def key(self) -> dict[str, str | int]:
-        return {"attribute": self.attribute, "total": self.total or "mixed", "participant": self.participant}
+    def levels(self) -> Levels:
+        return {"attribute": self.attribute, "standard": self.number}
 
 
-def fit_cells(data: Dataset) -> list[Cell]:
-    """Reversed answers would cancel other participants', so they stay out of the pooled fit."""
-    cells = []
-    for (attribute, total), rows in data.trials.groupby([data.trials.attribute, _totals(data.trials)]):
-        own = {name: _tally(trials) for name, trials in rows.groupby("participant")}
-        sound = rows[rows.participant.isin([name for name, choices in own.items() if choices.trend_z() > REVERSED_Z])]
-        pooled = {POOLED: _tally(sound)} if len(sound) else {}
-        cells += [Cell(name, attribute, int(total), choices, Fits()) for name, choices in (own | pooled).items()]
-    settings = data.settings
-    jobs = [
-        (cell.choices, f"{cell.participant} {cell.label}", settings.bootstraps, settings.recovery_runs, settings.seed)
-        for cell in cells
-    ]
-    return [
-        replace(cell, fits=fits)
-        for cell, fits in zip(cells, data.cache.run(fit_cell, jobs, "Fitting proportions"), strict=True)
-    ]
+@dataclass(frozen=True)
+class ProportionFit:
+    """`series` holds every participant's, fitted or not. `across` lacks an attribute that nobody could judge."""
+
+    kinds: Mapping[str, Kinds]
+    series: Sequence[Series]
+    fitted: Sequence[Fitted]
+    summaries: Sequence[Summary]
+    contrasts: Sequence[Contrast]
+    across: Mapping[str, AcrossTotals]
+    standards: Sequence[Standard]
+    paper: PaperFit
 
 
-def _tally(trials: pd.DataFrame) -> Choices:
-    return Choices.tally(trials.n_a, trials.n_b, trials.chose_a)
+def fit_proportions(data: Dataset) -> ProportionFit:
+    series = series_of(data.trials)
+    usable = [one for one in (*series, *pooled(series)) if not one.unfit]
+    fitted = fit_totals(usable, data.cache)
+    kinds = {name: kinds_of(name, data.records) for name in dict.fromkeys(one.attribute for one in series)}
+    # The strictest level that the correction of the task's claims can ask for.
+    alpha = ALPHA / (CLAIMS_EACH * len(kinds) * max(1, sum(peer.task == data.task for peer in data.peers)))
+    judged = judges(series)
+    return ProportionFit(
+        kinds,
+        series,
+        fitted,
+        list(summarise(fitted)),
+        list(contrasts(fitted)),
+        {name: _across(data, name, people, alpha) for name, people in judged.items()},
+        [one for name, people in judged.items() for one in _standards(name, people)],
+        fit_as_published(data, [one.series for one in fitted]),
+    )
 
 
-def _totals(trials: pd.DataFrame) -> pd.Series:
-    """β depends on the total, so each is fitted alone, unless totals were mixed or have too few trials each."""
-    totals = trials.n_dots.astype(int)
-    for _, rows in trials.groupby("attribute"):
-        by_total = rows.groupby("n_dots")
-        levels, trials_each = by_total.n_a.nunique(), by_total.size() / by_total.participant.nunique()
-        alone = (levels >= _LEVELS_FOR_GAUSSIAN) & (trials_each >= 40)
-        if (rows.groupby(["session", "participant"]).n_dots.nunique() > 1).any() and not alone.mean() > 0.5:
-            totals[rows.index] = MIXED
-    return totals
+def judges(series: Sequence[Series]) -> dict[str, dict[str, Choices]]:
+    """By attribute, the answers of each participant who did better than chance over all its totals."""
+    found = {}
+    for attribute in dict.fromkeys(one.attribute for one in series):
+        people = across_totals([one for one in series if one.attribute == attribute and not one.unfit])
+        if able := {name: own for name, own in people.items() if not Series(name, attribute, 0, own).at_chance}:
+            found[attribute] = able
+    return found
 
 
-def fit_cell(choices: Choices, name: str, resamples: int, runs: int, seed: int) -> Fits:
-    trend, levels = choices.trend_z(), len(choices.n_a)
-    if len(np.unique(choices.n_a / (choices.n_a + choices.n_b))) < 2:
-        return Fits("not fitted, as only one proportion was shown")
-    if choices.chose_a.sum() in (0, choices.trials.sum()):
-        return Fits("not fitted, as every answer was the same")
-    if trend <= REVERSED_Z:
-        return Fits("not fitted or pooled, as the answers run against the stimulus. The keys or codes may be swapped")
-    rng = stream(seed, "proportion", name)
-    models, symmetric = [BINOMIAL], [SYMMETRIC_BINOMIAL, SYMMETRIC_GAUSSIAN]
-    caveat = f"the Gaussian model needs {_LEVELS_FOR_GAUSSIAN} or more levels"
-    if trend < CHANCE_Z:
-        symmetric, caveat = symmetric[:1], "the answers are no better than chance, so only β is given"
-    elif levels >= _LEVELS_FOR_GAUSSIAN:
-        models, caveat = [BINOMIAL, GAUSSIAN], ""
-    if trend >= CHANCE_Z and np.ptp(choices.n_a + choices.n_b) == 0:
-        models.append(CUMULATIVE_NORMAL)
-        symmetric.append(SYMMETRIC_CUMULATIVE_NORMAL)
-    paper, default = {}, {}
-    for model in [*models, *symmetric]:
-        wanted = resamples * (model in models)
-        paper[model.name] = fit_least_squares(model, choices, wanted * (levels > len(model.parameters) + 1), rng)
-        default[model.name] = fit_likelihood(model, choices, wanted, rng)
-    if GAUSSIAN not in models:
-        return Fits(caveat, paper, default)
-    default |= _both_principles(choices, rng)
-    comparison = compare(choices, default["binomial"], default["gaussian"], runs, rng)
-    scored = levels >= _LEVELS_FOR_AICC and min(paper["binomial"].loss, paper["gaussian"].loss) > 1e-9
-    as_published = compare_as_published(choices, paper["binomial"], paper["gaussian"], runs, rng) if scored else None
-    return Fits(caveat, paper, default, comparison, as_published)
+def _across(data: Dataset, attribute: str, people: Mapping[str, Choices], alpha: float) -> AcrossTotals:
+    each = list(people.values())
+    observers = observe(each)
+    conclusions, aic = conclude(observers), observers.evidence.deviance + 2 * observers.evidence.used
+    laws = {}
+    for name, model in choice_models().items():
+        if name not in ("binomial", "gaussian"):  # which are fitted at each total, as in the paper
+            fits = fit_each(model.with_bias(), [*each, added(each)])
+            laws[name] = Law(dict(zip([*people, POOLED], fits, strict=True)), averages(model.with_bias(), fits[:-1]))
+    # Of those with the most usual number of trials, the one of middling precision.
+    trials = np.array([one.trials.sum() for one in each])
+    usual = np.flatnonzero(trials == np.sort(trials)[len(each) // 2])
+    typical = each[usual[np.argsort(np.array(laws["weber"].averages["w"].values)[usual])[len(usual) // 2]]]
+    leader, rng = conclusions.standings[0].model, data.rng("recovery", attribute)
+    return AcrossTotals(
+        int(trials.sum()),
+        conclusions,
+        {name: dict(zip(choice_models(), row, strict=True)) for name, row in zip(people, aic.tolist(), strict=True)},
+        recovery(typical, leader, len(each), data.settings.recovery_runs, alpha, rng),
+        laws,
+    )
 
 
-def _both_principles(choices: Choices, rng: np.random.Generator) -> dict[str, ChoiceFit]:
-    """β and σ trade off. If both pure models lie within the 95% limit, no value of either is given."""
-    fits = {}
-    for model in (NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL):
-        fit, full = fit_likelihood(model, choices, 0, rng), model.with_lapse()
-        if _reaches_both_pure_models(full, choices, fit.values):
-            fits[model.name] = replace(fit, at_bound=(), parameters=dict.fromkeys(model.names, Interval(np.nan)))
-            continue
-        found = fit_each(model, [choices])[0].parameters
-        fits[model.name] = replace(fit, parameters=fit.parameters | found)
-    return fits
+def by_standard(people: Mapping[str, Choices]) -> dict[int, dict[str, Choices]]:
+    """Each participant's answers against each fixed standard. Empty if the design has none."""
+    found: dict[int, dict[str, Choices]] = {}
+    if side := standard_side(added(list(people.values()))):
+        for name, choices in people.items():
+            for number, own in against_standards(choices, side).items():
+                if not Series(name, "", 0, own).unfit:
+                    found.setdefault(number, {})[name] = own
+    return dict(sorted(found.items()))
 
 
-def _reaches_both_pure_models(model: ChoiceModel, choices: Choices, values: Floats) -> bool:
-    """Whether a fit with no noise, and one that notices every element of a kind, are both within the limit."""
-
-    def loss(fixed: int, start: Floats) -> float:
-        return refit(model, choices, choices.share_a, start, likelihood=True, fixed=fixed)[1][0]
-
-    betas, (sigma, lapse) = values[:-2], values[-2:]
-    # Both ends start where they keep the fitted ratio of signal to noise.
-    beta, noisiness = betas.max(), (1 + sigma**2) / betas.max()
-    no_noise = np.r_[betas / beta / noisiness, model.low[-2], lapse]
-    all_noticed = np.r_[betas / beta * BETA_HIGH, np.sqrt(noisiness - 1), lapse]
-    ends = loss(len(betas), no_noise), loss(int(betas.argmax()), all_noticed)
-    return max(ends) <= loss(len(betas), values) + PROFILE_DROP
-
-
-def reported(fit: ChoiceFit, total: int) -> dict[str, Interval]:
-    """Parameters in the paper's terms: SDs for variances, and the JND in elements."""
-    values = {}
-    for name, value in fit.parameters.items():
-        ends = np.array([value.estimate, value.low, value.high])
-        values[name.replace("variance", "sigma")] = Interval(*np.sqrt(ends).tolist()) if "variance" in name else value
-        if name == "sigma" and fit.model.startswith("cumulative_normal"):
-            values["jnd"] = Interval(*(total * ends).tolist())
-    return values
-
-
-def bounded(fit: ChoiceFit) -> list[str]:
-    return [name.replace("variance", "sigma") for name in fit.at_bound]
+def _standards(attribute: str, people: Mapping[str, Choices]) -> Iterator[Standard]:
+    for number, own in by_standard(people).items():
+        answers = added(list(own.values()))
+        fits = fit_equality([*own.values(), answers])
+        named = dict(zip([*own, POOLED], fits, strict=True))
+        yield Standard(attribute, number, answers, named, average(fits[:-1], "pse"), average(fits[:-1], "sigma"))

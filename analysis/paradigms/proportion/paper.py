@@ -1,124 +1,124 @@
-"""Judging proportions (Raidvee et al.): the published analyses, Tables 1 and 2 and Fig. 2."""
+"""The procedures of Raidvee et al.: least squares at each total, AICc, and the JND against the total."""
 
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from dotlab.analysis.findings import GROUP, POOLED
-from dotlab.analysis.paradigms.draft import Draft
-from dotlab.analysis.paradigms.proportion import figures, published
-from dotlab.analysis.paradigms.proportion.fits import Cell, bounded, reported
-from dotlab.models.choice.comparison import PAPER_PARAMETERS, paper_scores, relative_likelihood
-from dotlab.models.statistics.intervals import Interval
+from dotlab.analysis.dataset import Dataset, stream
+from dotlab.analysis.findings import POOLED
+from dotlab.analysis.paradigms.proportion.series import Series
+from dotlab.analysis.paradigms.proportion.totals import models_for, reported
+from dotlab.models.choice.aicc import (
+    PAPER_PARAMETERS,
+    PaperComparison,
+    compare_as_published,
+    paper_scores,
+    relative_likelihood,
+)
+from dotlab.models.choice.binomial import BINOMIAL, SYMMETRIC_BINOMIAL
+from dotlab.models.choice.choices import Choices
+from dotlab.models.choice.fitting import ChoiceFit, fit_least_squares
+from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
+from dotlab.models.statistics.intervals import Interval, mean_interval
 from dotlab.models.statistics.regression import correlation
 
-_PANELS_PER_PAGE, _COLUMNS = 16, 4
+_MODELS = (BINOMIAL, GAUSSIAN, CUMULATIVE_NORMAL, SYMMETRIC_BINOMIAL, SYMMETRIC_GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL)
+_LEVELS_FOR_AICC = 5
 
 
-def add_paper_analyses(section: Draft, cells: list[Cell]) -> None:
-    _curves(section, cells)
-    _table_1(section, cells)
-    _table_2(section, cells)
-    _weber(section, cells)
+@dataclass(frozen=True)
+class LeastSquares:
+    """`scores` are each model's adjusted R², AIC and AICc."""
+
+    fits: dict[str, ChoiceFit]
+    scores: dict[str, dict[str, float]]
+    comparison: PaperComparison | None
+
+    @property
+    def differences(self) -> dict[str, float]:
+        """Table 2: the binomial model's scores less the Gaussian's."""
+        if not self.comparison:
+            return {}
+        return {
+            f"delta_{name}": own - self.scores["gaussian"][name] for name, own in self.scores["binomial"].items()
+        } | {
+            "relative_likelihood": relative_likelihood(self.comparison.advantage),
+            "binomial_recovery": self.comparison.binomial_recovery,
+            "gaussian_recovery": self.comparison.gaussian_recovery,
+        }
 
 
-def _scores(cell: Cell, model: str) -> dict[str, float]:
-    fit = cell.fits.paper[model]
-    return asdict(paper_scores(fit.loss, cell.choices.share_a, PAPER_PARAMETERS.get(model, len(fit.parameters))))
+@dataclass(frozen=True)
+class JndLine:
+    """JND = `fraction` × total, through the JND in elements at each total."""
+
+    participant: str
+    attribute: str
+    jnds: Mapping[int, Interval]
+    fraction: float
+    r: float
 
 
-def _curves(section: Draft, cells: list[Cell]) -> None:
-    pooled = [cell for cell in cells if cell.participant == POOLED]
-    own = sorted((cell for cell in cells if cell.participant != POOLED), key=lambda cell: cell.participant)
-    caption = "Answers with the two least-squares fits; a vertical line is the binomial model's 95% bootstrap interval."
-    for name, chosen in (("pooled", pooled), ("participants", own)):
-        for page, start in enumerate(range(0, len(chosen), _PANELS_PER_PAGE), start=1):
-            panels = [
-                (f"{cell.participant[:14]}, {cell.label[:18]}", cell.choices, fits["binomial"], fits.get("gaussian"))
-                for cell in chosen[start : start + _PANELS_PER_PAGE]
-                for fits in [cell.fits.paper]
-            ]
-            size = 7.5, 1.1 + 1.5 * -(-len(panels) // _COLUMNS) + (len(panels) < 3)
-            section.plot(f"fig2-{name}-{page}", f"Fig. 2, {name}. {caption}", size, figures.curves, panels, _COLUMNS)
+@dataclass(frozen=True)
+class PaperFit:
+    """`overall` averages Table 2 over participants' series. `asymmetry` is the mean β_a − β_b, by attribute."""
+
+    series: list[tuple[Series, LeastSquares]]
+    overall: Mapping[str, float]
+    lines: list[JndLine]
+    asymmetry: Mapping[str, Interval]
 
 
-def _table_1(section: Draft, cells: list[Cell]) -> None:
-    tables: dict[str, list[dict[str, object]]] = {"binomial": [], "gaussian": []}
-    for cell in cells:
-        for model, fit in cell.fits.paper.items():
-            values = reported(fit, cell.total) | _scores(cell, model)
-            section.estimate(
-                cell.participant, model, "paper", values | {f"{name}_at_bound": 1 for name in bounded(fit)}, cell.label
-            )
-            tables.get(model, []).append({**cell.key, **values, "at_bound": " ".join(bounded(fit))})
-    section.table(
-        "table1-binomial",
-        "Table 1, binomial model: least squares, with intervals from resampled residuals.",
-        tables["binomial"],
-    )
-    caption = "Table 1, Gaussian model, with mu_a fixed at 1. These sigmas are SDs; the paper's columns hold variances."
-    section.table("table1-gaussian", caption, tables["gaussian"])
+def fit_as_published(data: Dataset, series: Sequence[Series]) -> PaperFit:
+    sizes = data.settings.bootstraps, data.settings.recovery_runs, data.settings.seed
+    jobs = [(one.choices, models_for(one), f"{one.participant} {one.label}", *sizes) for one in series]
+    fitted = list(zip(series, data.cache.run(least_squares, jobs, "Repeating the paper's fits"), strict=True))
+    own = [pair for pair in fitted if pair[0].participant != POOLED]
+    return PaperFit(fitted, _overall([one for _, one in own]), list(_lines(fitted)), _asymmetry(own))
 
 
-def _table_2(section: Draft, cells: list[Cell]) -> None:
-    records, own = [], []
-    for cell in cells:
-        if comparison := cell.fits.paper_comparison:
-            binomial, gaussian = _scores(cell, "binomial"), _scores(cell, "gaussian")
-            values = {f"delta_{name}": binomial[name] - gaussian[name] for name in binomial} | {
-                "relative_likelihood": relative_likelihood(comparison.advantage),
-                "binomial_recovery": comparison.binomial_recovery,
-                "gaussian_recovery": comparison.gaussian_recovery,
-            }
-            section.estimate(cell.participant, "comparison", "paper", values, cell.label)
-            records.append(cell.key | values)
-            own += [comparison] * (cell.participant != POOLED)
-    if not own:
-        section.notes.append("The paper's AICc (Table 2) needs five or more levels and an imperfect fit.")
-        return
-    caption = "Table 2. The binomial model's scores less the Gaussian's, and how often AICc finds each true model."
-    section.table("table2-differences", caption, records)
-    advantage, recovery = np.mean([(one.advantage, one.gaussian_recovery) for one in own], axis=0)
-    values = {
+def least_squares(choices: Choices, wanted: list[str], name: str, resamples: int, runs: int, seed: int) -> LeastSquares:
+    rng, levels, fits, scores = stream(seed, "proportion", name), len(choices.n_a), {}, {}
+    for model in _MODELS:
+        if model.name in wanted:
+            resampled = not model.name.endswith("symmetric") and levels > len(model.parameters) + 1
+            fits[model.name] = fit = fit_least_squares(model, choices, resamples if resampled else 0, rng)
+            counted = PAPER_PARAMETERS.get(model.name, len(model.parameters))
+            scores[model.name] = asdict(paper_scores(fit.loss, choices.share_a, counted))
+    if "gaussian" in fits and levels >= _LEVELS_FOR_AICC and min(fits["binomial"].loss, fits["gaussian"].loss) > 1e-9:
+        return LeastSquares(fits, scores, compare_as_published(choices, fits["binomial"], fits["gaussian"], runs, rng))
+    return LeastSquares(fits, scores, None)
+
+
+def _overall(fitted: list[LeastSquares]) -> dict[str, float]:
+    compared = [(one.comparison.advantage, one.comparison.gaussian_recovery) for one in fitted if one.comparison]
+    if not compared:
+        return {}
+    advantage, recovery = np.mean(compared, axis=0).tolist()
+    return {
         "delta_aicc": -advantage,
         "relative_likelihood": relative_likelihood(advantage),
         "gaussian_recovery": recovery,
     }
-    section.estimate(GROUP, "comparison", "paper", values)
-    section.findings.append(
-        f"The paper's AICc favours the {'binomial' if advantage > 0 else 'Gaussian'} model by {abs(advantage):.1f} "
-        f"on average (published: binomial, by {published.AICC_ADVANTAGE}, with less than the stated penalty for "
-        f"orientation). On data simulated from the Gaussian model, it picks that model in {recovery:.0%} of "
-        f"runs{', so it is no evidence either way' * bool(recovery < 0.5 and advantage > 0)}."
-    )
 
 
-def _weber(section: Draft, cells: list[Cell]) -> None:
-    series: dict[tuple[str, str], dict[int, Interval]] = {}
-    for cell in cells:
-        if (fit := cell.fits.paper.get("cumulative_normal")) and not fit.at_bound:
-            series.setdefault((cell.attribute, cell.participant), {})[cell.total] = reported(fit, cell.total)["jnd"]
-    records = []
-    pooled: dict[str, tuple[dict[int, Interval], float]] = {}
-    for (attribute, name), jnds in series.items():
+def _lines(fitted: list[tuple[Series, LeastSquares]]) -> Iterator[JndLine]:
+    groups: dict[tuple[str, str], dict[int, Interval]] = {}
+    for series, one in fitted:
+        if (fit := one.fits.get("cumulative_normal")) and not fit.at_bound:
+            jnd = reported(fit, series.total)["jnd"]
+            groups.setdefault((series.participant, series.attribute), {})[series.total] = jnd
+    for key, jnds in groups.items():
         if len(jnds) > 1:
             totals, values = np.array(list(jnds)), np.array([jnd.estimate for jnd in jnds.values()])
-            fitted = {
-                "weber_fraction": float(totals @ values / (totals @ totals)),
-                "weber_r": correlation(totals, values),
-            }
-            section.estimate(name, "cumulative_normal", "paper", fitted, attribute)
-            records.append(
-                {"attribute": attribute, "participant": name, **fitted}
-                | {f"jnd_of_{n}": jnd for n, jnd in jnds.items()}
-            )
-            pooled |= {attribute: (jnds, fitted["weber_fraction"])} if name == POOLED else {}
-    if not records:
-        section.notes.append("The Weber fit needs a JND at two or more totals.")
-    caption = (
-        "The JND (elements that must change from B to A to go from 50% to 84% A answers), and JND = Weber fraction "
-        "× total."
-    )
-    section.table("jnd-by-total", caption, records)
-    if pooled:
-        section.plot("jnd-by-total", f"{caption} Pooled.", (4.5, 3), figures.weber, pooled)
+            yield JndLine(*key, jnds, float(totals @ values / (totals @ totals)), correlation(totals, values))
+
+
+def _asymmetry(fitted: list[tuple[Series, LeastSquares]]) -> dict[str, Interval]:
+    groups: dict[str, dict[str, list[float]]] = {}
+    for series, one in fitted:
+        if not series.at_chance and not one.fits["binomial"].at_bound:
+            beta_a, beta_b = one.fits["binomial"].values
+            groups.setdefault(series.attribute, {}).setdefault(series.participant, []).append(beta_a - beta_b)
+    return {name: mean_interval([np.mean(own) for own in people.values()]) for name, people in groups.items()}

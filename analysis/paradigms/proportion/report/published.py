@@ -12,3 +12,4 @@ BETAS = {
 }
 AICC_ADVANTAGE = 9.13
 ASYMMETRY = {"color": 0.07, "orientation": 0.04}
+TOTALS = {9, 13, 33, 65}

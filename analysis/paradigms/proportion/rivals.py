@@ -1,0 +1,95 @@
+"""What the answers for one attribute say across all totals: which model, and whether the two kinds differ."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.choice.asymmetry import Asymmetries, asymmetries, weighted_mean
+from dotlab.models.choice.choices import Choices, batches
+from dotlab.models.choice.comparison import Evidence, Standing, rank, weigh
+from dotlab.models.choice.designs import expected_answers, fitted_chances, naming_rates, pools
+from dotlab.models.choice.fitting import fit_each
+from dotlab.models.choice.ratio import WEBER
+from dotlab.models.choice.registry import choice_models
+from dotlab.models.choice.search import Z_95
+from dotlab.models.statistics.intervals import Interval
+from dotlab.models.statistics.testing import Test
+
+_LEVELS_SIMULATED = 2400
+
+
+@dataclass(frozen=True)
+class Observers:
+    """All that the claims need of each participant, so that simulated studies can draw theirs from one pool."""
+
+    evidence: Evidence
+    asymmetries: Asymmetries
+    bias: Floats
+    bias_error: Floats
+
+    def __getitem__(self, rows: Ints) -> "Observers":
+        return Observers(self.evidence[rows], self.asymmetries[rows], self.bias[rows], self.bias_error[rows])
+
+
+def observe(people: Sequence[Choices]) -> Observers:
+    stacks = [batch for batch, _ in batches(people)]
+    bias, low, high = np.array(
+        [[*vars(fit.parameters["bias"]).values()] for fit in fit_each(WEBER, people, ["bias"])]
+    ).T
+    return Observers(
+        weigh(list(choice_models().values()), stacks), asymmetries(stacks), bias, (high - low) / (2 * Z_95)
+    )
+
+
+@dataclass(frozen=True)
+class Conclusions:
+    """`standings` has the leading model first. `asymmetry` is β_a − β_b beyond any bias, and `bias` is in SDs."""
+
+    people: int
+    standings: list[Standing]
+    asymmetry: Interval
+    asymmetry_test: Test | None
+    bias: Interval
+    bias_test: Test | None
+
+    def standing(self, model: str) -> Standing:
+        return next(one for one in self.standings if one.model == model)
+
+
+def conclude(observers: Observers) -> Conclusions:
+    asymmetry, test = weighted_mean(observers.asymmetries.difference, observers.asymmetries.error)
+    return Conclusions(
+        len(observers.bias),
+        rank(list(choice_models()), observers.evidence),
+        Interval(*np.clip([asymmetry.estimate, asymmetry.low, asymmetry.high], -1, 1).tolist()),
+        test,
+        *weighted_mean(observers.bias, observers.bias_error),
+    )
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """How often each model, were it true, would be named in a study of so many `people`, drawn from a `pool`."""
+
+    people: int
+    pool: int
+    rates: Mapping[str, float]
+
+
+def recovery(typical: Choices, leader: str, people: int, runs: int, alpha: float, rng: np.random.Generator) -> Recovery:
+    """Each model is simulated as it comes nearest to the leading model's fit to a typical participant.
+
+    Its own fit to that participant would have followed their noise, and make the models look easier to separate.
+    """
+    models = list(choice_models().values())
+    leading = fitted_chances([choice_models()[leader]], typical.rows(np.array([0])))[0]
+    truths = fitted_chances(models, expected_answers(typical, leading))[:, 0]
+    size = min(runs, max(20, _LEVELS_SIMULATED // len(typical.n_a)))
+    people = min(people, size // 2)
+    rates = {
+        model.name: naming_rates(models, pool, people, min(runs, 100), alpha, rng)[model.name]
+        for model, pool in zip(models, pools(models, typical, truths, size, rng), strict=True)
+    }
+    return Recovery(people, size, rates)
