@@ -69,7 +69,9 @@ class ProportionObserver(Settings):
         if self.model == "binomial":
             implied = {"beta_a": a, "beta_b": b, "ties": 0.5}
         elif self.model == "gaussian":
-            implied = {"mu_b": b / a, "variance_a": (1 - a) / a, "variance_b": b * (1 - b) / a**2}
+            of_a, of_b = a * (1 - a), b * (1 - b)
+            imbalance = (of_a - of_b) / (of_a + of_b) if of_a + of_b else 0.0
+            implied = {"variance": (of_a + of_b) / (2 * a**2), "mu_b": b / a, "imbalance": imbalance}
         else:
             total = max(min(self.betas[attribute]), 5)
             implied = _as_accurate(self.choice_model.name, total, float(self.betas_at(attribute, total).mean()))

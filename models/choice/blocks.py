@@ -11,6 +11,10 @@ from dotlab.models.choice.model import ChoiceModel, Displays
 from dotlab.models.choice.search import best_fits, best_starts
 
 
+def blocks_in(batch: Choices) -> int:
+    return int(batch.cues["block"].max()) + 1 if "block" in batch.cues else 1
+
+
 def fit_across_totals(
     model: ChoiceModel, batch: Choices, also_apart: Collection[str] = ()
 ) -> tuple[ChoiceModel, Floats]:
@@ -19,14 +23,13 @@ def fit_across_totals(
     Each block has its own value of the parameters that are `per_total`, and of those named in `also_apart`.
     """
     model = model.with_bias().with_one_sided_lapses()
-    starts = best_starts(model, batch, 2)
-    starts[:, :, -2:] = [[0.005], [0.03]]  # a shallow curve and a steep one with lapses may both be good fits
-    blocks = int(batch.cues["block"].max()) + 1 if "block" in batch.cues else 1
-    if blocks > 1:
+    starts = best_starts(model, batch, 3)
+    starts[:, :, -2:] = [[0.005], [0.03], [0.12]]  # a shallow curve and a steep one with lapses may both be good fits
+    if (blocks := blocks_in(batch)) > 1:
         apart = [one.per_total or one.name in also_apart for one in model.parameters]
         origin = np.repeat(np.arange(len(apart)), np.where(apart, blocks, 1))
         model, starts = _in_blocks(model, origin, blocks), starts[:, :1, origin]
-    return model, best_fits(model, batch, starts, tolerance=2e-3)[0]
+    return model, best_fits(model, batch, starts, tolerance=1e-3)[0]
 
 
 def _in_blocks(model: ChoiceModel, origin: Ints, blocks: int) -> ChoiceModel:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from dotlab.models.arrays import Floats, Ints
-from dotlab.models.choice.blocks import fit_across_totals
+from dotlab.models.choice.blocks import blocks_in, fit_across_totals
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.goodness import deviance_p_value, deviances, expected_deviance, fitted_directions
 from dotlab.models.choice.model import ChoiceModel, Displays
@@ -22,6 +22,10 @@ _MARGIN = 0.5  # of deviance for each observer, since bounds make the count of p
 class Evidence:
     """What the comparison needs of each fit. Every field is indexed [observer, model, …].
 
+    Where totals were shown in separate sessions, anyone is a little better in some than in others, and that must not
+    count against a law. So `deviance` and its moments come from fits in which each session has its own precision and
+    bias. The fields from `whole_deviance` on come from fits that hold each law across totals.
+
     `used` counts the parameters that a fit really used. `apart` is the variance that two models' different freedoms
     add to the difference of their deviances. `residual` and its variance count answers, in bins of like displays.
     """
@@ -31,6 +35,9 @@ class Evidence:
     variance: Floats
     used: Floats
     apart: Floats
+    whole_deviance: Floats
+    whole_expected: Floats
+    aic: Floats
     residual: Floats
     residual_variance: Floats
 
@@ -53,26 +60,39 @@ def _bins(displays: Displays) -> Ints:
     )
 
 
+@dataclass(frozen=True)
+class _Fit:
+    p: Floats
+    directions: Floats
+    deviance: Floats
+    expected: Floats
+    variance: Floats
+    used: Floats
+
+
+def _fit(given: ChoiceModel, batch: Choices, apart: list[str]) -> _Fit:
+    model, values = fit_across_totals(given, batch, apart)
+    p, slopes, _ = standardised(model, batch, values)
+    directions, deviance = fitted_directions(model, values, slopes), deviances(batch.trials, batch.chose_a, p)
+    used = np.sum(directions**2, axis=(1, 2))
+    return _Fit(p, directions, deviance.sum(axis=1), *expected_deviance(batch, p, directions), used)
+
+
 def _weigh(models: Sequence[ChoiceModel], batch: Choices, in_bin: Floats) -> Evidence:
-    directions, columns = [], []
-    for given in models:
-        model, values = fit_across_totals(given, batch, also_apart=["bias"])
-        p, slopes, _ = standardised(model, batch, values)
-        directions.append(fitted_directions(model, values, slopes))
-        columns.append(
-            (
-                deviances(batch.trials, batch.chose_a, p).sum(axis=1),
-                *expected_deviance(batch, p, directions[-1]),
-                np.sum(directions[-1] ** 2, axis=(1, 2)),
-                (batch.chose_a - batch.trials * p) @ in_bin,
-                (batch.trials * p * (1 - p)) @ in_bin,
-            )
-        )
-    deviance, expected, variance, used, *residuals = (np.stack(part, axis=1) for part in zip(*columns, strict=True))
+    whole, free = [_fit(model, batch, ["bias"]) for model in models], []
+    for model, fit in zip(models, whole, strict=True):
+        laws = [one.name for one in model.parameters if one.neutral is None and not one.per_total]
+        free.append(_fit(model, batch, ["bias", *laws]) if laws and blocks_in(batch) > 1 else fit)
     # tr(H₁H₂) for each two hat matrices, from which the variance is 2·tr((H₁ − H₂)²).
-    shared = np.array([[np.sum((one @ other.mT) ** 2, axis=(1, 2)) for one in directions] for other in directions]).T
+    shared = np.array([[np.sum((i.directions @ j.directions.mT) ** 2, axis=(1, 2)) for i in free] for j in free]).T
     own = np.einsum("rmm->rm", shared)
-    return Evidence(deviance, expected, variance, used, 2 * (own[:, :, None] + own[:, None] - 2 * shared), *residuals)
+    return Evidence(
+        *np.array([(fit.deviance, fit.expected, fit.variance, fit.used) for fit in free]).transpose(1, 2, 0),
+        2 * (own[:, :, None] + own[:, None] - 2 * shared),
+        *np.array([(fit.deviance, fit.expected, fit.deviance + 2 * fit.used) for fit in whole]).transpose(1, 2, 0),
+        np.stack([(batch.chose_a - batch.trials * fit.p) @ in_bin for fit in whole], axis=1),
+        np.stack([(batch.trials * fit.p * (1 - fit.p)) @ in_bin for fit in whole], axis=1),
+    )
 
 
 @dataclass(frozen=True)
@@ -86,7 +106,6 @@ class Standing:
     model: str
     deviance: float
     expected_deviance: float
-    parameters_used: float
     fit_p_value: float
     pattern_p_value: float
     rival: str
@@ -115,9 +134,8 @@ def rank(names: Sequence[str], evidence: Evidence) -> list[Standing]:
     so it never wins by thrift alone. Were the rival true, the lead would be about Normal(−Δ, 4Δ + V), where Δ says how
     far the models lie apart and V is `apart`. Δ is unknown, so z is taken at the Δ that makes such a lead most likely.
     """
-    deviance, expected, variance, used, apart, residual, residual_variance = (
-        getattr(evidence, part.name).sum(axis=0) for part in fields(evidence)
-    )
+    parts = evidence.deviance, evidence.expected, evidence.variance, evidence.used, evidence.apart
+    deviance, expected, variance, used, apart = (part.sum(axis=0) for part in parts)
     # Answers that scatter more than the better model allows are worth fewer trials.
     scatter = np.maximum(deviance / np.maximum(expected, 1), 1)
     gain = (deviance - deviance[:, None]) / np.minimum(scatter, scatter[:, None])
@@ -127,11 +145,19 @@ def rank(names: Sequence[str], evidence: Evidence) -> list[Standing]:
     z = np.where(lead > apart / 2, np.sqrt(np.abs(lead - apart / 4)), lead / np.sqrt(apart))
     itself = np.eye(len(names), dtype=bool)
     rivals, beaten = np.where(itself, np.inf, z).argmin(axis=1), ndtr(-np.where(itself, -np.inf, z).max(axis=0))
-    # The 1 keeps a bin in which hardly any error is expected from counting as if its residual were normal.
-    pattern = chdtrc(np.sum(residual_variance > 0, axis=1), np.sum(residual**2 / (residual_variance + 1), axis=1))
-    table = np.c_[deviance, expected, used, deviance_p_value(deviance, expected, variance), pattern].tolist()
+    whole = evidence.whole_deviance.sum(axis=0), evidence.whole_expected.sum(axis=0)
+    table = np.column_stack([*whole, deviance_p_value(deviance, expected, variance), _pattern(evidence)]).tolist()
     standings = [
         Standing(names[i], *table[i], names[j], float(deviance[j] - deviance[i]), float(z[i, j]), float(beaten[i]))
         for i, j in enumerate(rivals)
     ]
     return sorted(standings, key=lambda one: -one.lead_z)
+
+
+def _pattern(evidence: Evidence) -> Floats:
+    """The chi-square test of the residuals, summed over observers. They may differ more than the model expects."""
+    people, summed = len(evidence.residual), evidence.residual.sum(axis=0)
+    expected = evidence.residual_variance.sum(axis=0)
+    seen = people * evidence.residual.var(axis=0) * people / max(people - 1, 1)
+    # The 1 keeps a bin in which hardly any error is expected from counting as if its residual were normal.
+    return chdtrc(np.sum(expected > 0, axis=1), np.sum(summed**2 / (np.maximum(expected, seen) + 1), axis=1))

@@ -17,6 +17,14 @@ def _gaussian(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
     return probit(z, -n_b / sd, by_variance * n_a, by_variance * n_b)
 
 
+def _gaussian_by_mean(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
+    """The same, with variances of variance·(1 ± imbalance), so that one number says how noisy a session was."""
+    variance, mu_b, imbalance = values.T[:, :, None]
+    p, slopes = _gaussian(np.hstack([mu_b, variance * (1 + imbalance), variance * (1 - imbalance)]), displays)
+    by_mu, by_a, by_b = slopes.transpose(1, 0, 2)
+    return p, np.stack([by_a * (1 + imbalance) + by_b * (1 - imbalance), by_mu, variance * (by_a - by_b)], axis=1)
+
+
 def _constant_noise(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
     """Every element is seen, and the difference gets the same noise whatever the total."""
     sigma, bias = values.T[:, :, None]
@@ -35,13 +43,24 @@ GAUSSIAN = ChoiceModel(
     "gaussian",
     (
         Parameter("mu_b", 0.02, 50.0, (0.7, 1.4), neutral=1.0),
-        Parameter("variance_a", 1e-6, 1e4, (0.03, 12.0), per_total=True),
-        Parameter("variance_b", 1e-6, 1e4, (0.03, 12.0), per_total=True),
+        Parameter("variance_a", 1e-6, 1e4, (0.03, 12.0)),
+        Parameter("variance_b", 1e-6, 1e4, (0.03, 12.0)),
     ),
     _gaussian,
     "the Gaussian model",
 )
 SYMMETRIC_GAUSSIAN = GAUSSIAN.tied("gaussian_symmetric", mu_b=1.0, variance_a="variance", variance_b="variance")
+
+GAUSSIAN_BY_MEAN = ChoiceModel(
+    "gaussian",
+    (
+        Parameter("variance", 1e-6, 1e4, (0.03, 12.0), per_total=True),
+        GAUSSIAN.parameters[0],
+        Parameter("imbalance", -0.99, 0.99, (-0.5, 0.5), neutral=0.0, prior_sd=0.3),
+    ),
+    _gaussian_by_mean,
+    GAUSSIAN.title,
+)
 
 CONSTANT_NOISE = ChoiceModel(
     "constant_noise", (Parameter("sigma", 0.02, 2000.0, (0.4, 25.0)), BIAS), _constant_noise, "constant decision noise"

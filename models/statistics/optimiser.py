@@ -18,10 +18,12 @@ def minimise(objective: Objective, start: Floats, low: Floats, high: Floats, tol
     damping = np.full(len(start), 1e-6)
     for _ in range(200):
         here, slope = values[active], gradient[active]
-        step = _bounded_step(slope, curvature[active], damping[active], low[active] - here, high[active] - here)
+        step, share = _bounded_step(slope, curvature[active], damping[active], low[active] - here, high[active] - here)
+        # The whole step says whether there is more to gain: one that a bound cuts short may gain next to nothing.
         expected = -np.einsum("rp,rp->r", slope, step)
         going = (expected > tolerance) & (damping[active] < 1e12)
-        active, expected = active[going], expected[going]
+        step *= share[:, None]
+        active, expected = active[going], (expected * share)[going]
         if not len(active):
             break
         tried = np.clip(here[going] + step[going], low[active], high[active])
@@ -35,11 +37,13 @@ def minimise(objective: Objective, start: Floats, low: Floats, high: Floats, tol
     return values, loss
 
 
-def _bounded_step(gradient: Floats, curvature: Floats, damping: Floats, down: Floats, up: Floats) -> Floats:
-    """The damped Newton step in the parameters that are free to move, cut short at the first bound."""
+def _bounded_step(
+    gradient: Floats, curvature: Floats, damping: Floats, down: Floats, up: Floats
+) -> tuple[Floats, Floats]:
+    """The damped Newton step in the parameters that are free to move, and the share of it that reaches a bound."""
     size = gradient.shape[1]
     ridge = np.einsum("rpp->rp", curvature) * np.maximum(damping, 1e-12)[:, None] + 1e-12
-    at_low, at_high = down > -1e-12, up < 1e-12
+    at_low, at_high = down > -1e-10, up < 1e-10
     held = (at_low & (gradient >= 0)) | (at_high & (gradient <= 0))
     step, rows = np.zeros_like(gradient), np.arange(len(gradient))
     while len(rows):
@@ -52,4 +56,4 @@ def _bounded_step(gradient: Floats, curvature: Floats, damping: Floats, down: Fl
         rows = np.flatnonzero(pushing.any(axis=1))
     room = np.where(step < 0, down, up)
     share = np.divide(room, step, out=np.ones_like(step), where=np.abs(step) > np.abs(room))
-    return step * share.min(axis=1, keepdims=True)
+    return step, share.min(axis=1)

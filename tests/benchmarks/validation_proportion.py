@@ -1,6 +1,7 @@
 """How often the claims about proportions are made, and intervals cover, for observers written apart from the models."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -55,6 +56,7 @@ RIVALS = {
     "Gaussian, shifted": Truth(lapsing(gaussian(0.8, shift=0.2)), ("gaussian",)),
     "Weber 0.2": Truth(lapsing(weber(0.2)), ("weber",)),
     "Weber 0.35, shifted": Truth(lapsing(weber(0.35, shift=0.15)), ("weber",)),
+    "Weber 0.2, varying 15% between sessions": Truth(lapsing(weber(0.2, spread=0.15)), ("weber",)),
     "Noise on the log ratio": Truth(lapsing(rival.logarithmic(0.35)), ("weber",)),
     "Constant noise": Truth(lapsing(constant(2.5)), ("constant_noise",)),
     "Samples 2 to 4": Truth(lapsing(sampler(2, 3, 4)), ("sample",)),
@@ -87,11 +89,13 @@ def verdicts(study):
 
 def rates(truth, design, people, studies, rng):
     """The shares of studies with a right model, a wrong one, an asymmetry and a bias. There is one attribute."""
-    said = [verdicts({"": found}) for found in conclusions(truth.observer, design, people, studies, rng)]
+    found = conclusions(truth.observer, design, people, studies, rng)
+    said = [verdicts({"": one}) for one in found]
     named = [one["", "choice_model"] for one in said]
     return {
         "right": np.mean([name in truth.models for name in named]),
         "wrong": np.mean([name not in (*truth.models, "cannot tell") for name in named]),
+        "true one ruled out": np.mean([not any(one.standing(m).remains for m in truth.models) for one in found]),
         "asymmetry": np.mean([one["", "beta_asymmetry"] == "yes" for one in said]),
         "bias": np.mean([one["", "choice_bias"] == "yes" for one in said]),
     }
@@ -105,20 +109,21 @@ def naming(model, design, people, studies, rng):
 
 
 def coverage(studies, rng):
-    """For each person, and for the mean of four."""
+    """For one person, and for the mean of four whose own values differ by 15%."""
     cases = {
-        "β of 0.6, 75% of ties to A": (counter(0.6, ties=0.75, spread=0), "binomial_symmetric", "beta", 0.6),
-        "β of 0.6, criterion shifted": (shifted(0.6, 0.15), "binomial_symmetric", "beta", 0.6),
-        "β of A, 0.65 against 0.55": (counter(0.65, 0.55, spread=0), "binomial", "beta_a", 0.65),
-        "β of A, 0.6 with the criterion shifted": (shifted(0.6, 0.15), "binomial", "beta_a", 0.6),
-        "Weber fraction of 0.2, shifted": (weber(0.2, shift=0.3, spread=0), "weber", "w", 0.2),
+        "β of 0.6, 75% of ties to A": (partial(counter, 0.6, ties=0.75), "binomial_symmetric", "beta", 0.6),
+        "β of 0.6, criterion shifted": (partial(shifted, 0.6, 0.15), "binomial_symmetric", "beta", 0.6),
+        "β of A, 0.65 against 0.55": (partial(counter, 0.65, 0.55), "binomial", "beta_a", 0.65),
+        "β of A, 0.6 with the criterion shifted": (partial(shifted, 0.6, 0.15), "binomial", "beta_a", 0.6),
+        "Weber fraction of 0.2, shifted": (partial(weber, 0.2, shift=0.3), "weber", "w", 0.2),
     }
     for name, (observer, model, parameter, truth) in cases.items():
         own, means = [], []
         for total, levels in PAPER.items():
-            people = answers(lapsing(observer, 0.03), {total: levels}, 2 * studies, rng)
-            fits = fit_each(MODELS[model], people, [parameter])
-            own += [fit.parameters[parameter].holds(truth) for fit in fits]
+            alike = answers(lapsing(observer(spread=0), 0.03), {total: levels}, studies, rng)
+            own += [fit.parameters[parameter].holds(truth) for fit in fit_each(MODELS[model], alike, [parameter])]
+            varied = answers(lapsing(observer(spread=0.15), 0.03), {total: levels}, 4 * studies, rng)
+            fits = fit_each(MODELS[model], varied, [parameter])
             means += [average(fits[at : at + 4], parameter).mean.holds(truth) for at in range(0, len(fits), 4)]
         yield name, np.mean(own), np.mean(means)
     probes = {MIXED: [(n, 24) for n in range(14, 36, 2)]}

@@ -11,8 +11,8 @@ FALLING = {9: 0.82, 13: 0.72, 33: 0.54, 65: 0.36}
 
 
 def varied(n_a, rng, spread):
-    """A factor for each person."""
-    return np.exp(rng.normal(0, spread, (len(n_a), 1)))
+    """A factor for each person, which averages 1 and is drawn anew for each session."""
+    return np.exp(rng.normal(-(spread**2) / 2, spread, (len(n_a), 1)))
 
 
 def counter(beta_a, beta_b=None, ties=0.5, noise=0.0, head_start=0, spread=0.05):
@@ -32,16 +32,16 @@ def falling(total):
     return np.interp(total, list(FALLING), list(FALLING.values()))
 
 
-def shifted(beta, shift):
+def shifted(beta, shift, spread=0.05):
     """Equal βs, with the criterion moved by so many SDs."""
 
     def answer(n_a, n_b, rng):
-        pairs, level = np.unique(1000 * n_a + n_b, return_inverse=True)
-        a, b, k = pairs // 1000, pairs % 1000, np.arange(66)[:, None]
-        chance = beta(a + b) if callable(beta) else beta
+        pairs, level = np.unique(1000 * n_a[0] + n_b[0], return_inverse=True)
+        chances, person = np.unique((beta * varied(n_a, rng, spread)[:, 0]).round(2).clip(max=1), return_inverse=True)
+        a, b, k, chance = pairs // 1000, pairs % 1000, np.arange(66)[:, None, None], chances[:, None]
         beats = stats.binom.cdf(k - 1, b, chance) + stats.binom.pmf(k, b, chance) / 2
         z = stats.norm.ppf(np.sum(stats.binom.pmf(k, a, chance) * beats, axis=0).clip(0, 1))
-        return z[level.reshape(n_a.shape)] + shift > rng.standard_normal(n_a.shape)
+        return z[person][:, level] + shift > rng.standard_normal(n_a.shape)
 
     return answer
 

@@ -59,6 +59,7 @@ PARADIGMS = [
         describe,
         overview,
         own_factors=("attribute", "total"),
+        instruction="say which of two kinds of element there were more of",
         measures=MEASURES,
         plan=plan,
         demo=Demo(3, _truth, _shortened),

@@ -57,11 +57,11 @@ def _asymmetry(name: str, question: str, levels: Levels, kinds: Kinds, found: Co
     if not found.standing("binomial").remains:
         reason = "The binomial model does not describe these choices, so its two βs cannot be compared."
         return Claim(name, question, Verdict(CANNOT_TELL, reason), levels=levels)
-    difference = found.asymmetry
+    otherwise = Verdict(CANNOT_TELL, "These data cannot tell a difference between the two βs from a bias.")
+    if not (difference := found.asymmetry):
+        return Claim(name, question, otherwise, levels=levels)
     more, less = (kinds.a, kinds.b) if difference.estimate > 0 else (kinds.b, kinds.a)
-    if difference.high - difference.low > _INFORMATIVE_WIDTH or not found.asymmetry_test:
-        otherwise = Verdict(CANNOT_TELL, "These data cannot tell a difference between the two βs from a bias.")
-    else:
+    if difference.high - difference.low < _INFORMATIVE_WIDTH and found.asymmetry_test:
         otherwise = Verdict(NO_EVIDENCE, "There is no evidence that the two βs differ, once a bias is allowed for.")
     # A difference against the lean of the answers would only be making up for a kind of bias that the model lacks.
     agrees = difference.estimate * found.bias.estimate > 0

@@ -58,8 +58,7 @@ def _across_totals(attribute: str, across: AcrossTotals, totals: int) -> Iterato
             yield from estimates_of(name, model, "default", _flagged(default_values(own), own), levels)
         for parameter, average in law.averages.items():
             yield from estimates_of(GROUP, model, "default", average.named(parameter), levels)
-    if found.standing("binomial").remains:
-        yield Estimate(GROUP, "binomial", "default", "asymmetry", found.asymmetry, levels)
+    yield Estimate(GROUP, "binomial", "default", "asymmetry", found.asymmetry or Interval(np.nan), levels)
     total = {model: sum(own[model] for own in across.aic.values()) for model in across.recovery.rates}
     for name, aic in {**across.aic, GROUP: total}.items():
         scores = {f"{model}_aic": value for model, value in aic.items()}

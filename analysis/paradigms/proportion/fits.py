@@ -113,7 +113,7 @@ def judges(series: Sequence[Series]) -> dict[str, dict[str, Choices]]:
 def _across(data: Dataset, attribute: str, people: Mapping[str, Choices], alpha: float) -> AcrossTotals:
     each = list(people.values())
     observers = observe(each)
-    conclusions, aic = conclude(observers), observers.evidence.deviance + 2 * observers.evidence.used
+    conclusions, aic = conclude(observers), observers.evidence.aic
     laws = {}
     for name, model in choice_models().items():
         if name not in ("binomial", "gaussian"):  # which are fitted at each total, as in the paper

@@ -24,6 +24,7 @@ from dotlab.experiments.session.enrolment import condition_label, matching
 from dotlab.experiments.tasks.proportion import Proportion
 from dotlab.experiments.tasks.task import Condition
 from dotlab.models.arrays import Floats, Ints
+from dotlab.models.choice.blocks import blocks_in
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.designs import draws, expected_answers, simulated_answers
 from dotlab.models.choice.registry import choice_models
@@ -91,7 +92,7 @@ def _pool(
         betas, truth = (best_fits(model, one, best_starts(model, one, 2))[0][:, 0] for one in (answers, endless))
         errors.append(betas - truth)
         sessions.append(replace(answers, cues={"block": design.cues["block"] + blocks}))
-        blocks += int(design.cues["block"].max()) + 1
+        blocks += blocks_in(design)
     n_a, n_b, trials, chose_a, block = (
         np.concatenate(part, axis=-1)
         for part in zip(

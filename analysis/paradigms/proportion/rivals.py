@@ -18,6 +18,7 @@ from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.testing import Test
 
 _LEVELS_SIMULATED = 2400
+_LARGEST_ERROR = 0.15  # of β_a − β_b; beyond it the estimate says nothing
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,14 @@ def observe(people: Sequence[Choices]) -> Observers:
 
 @dataclass(frozen=True)
 class Conclusions:
-    """`standings` has the leading model first. `asymmetry` is β_a − β_b beyond any bias, and `bias` is in SDs."""
+    """`standings` has the leading model first. `asymmetry` is β_a − β_b beyond any bias, and `bias` is in SDs.
+
+    There is no asymmetry where the binomial model is ruled out, or where the design leaves it open.
+    """
 
     people: int
     standings: list[Standing]
-    asymmetry: Interval
+    asymmetry: Interval | None
     asymmetry_test: Test | None
     bias: Interval
     bias_test: Test | None
@@ -60,13 +64,13 @@ class Conclusions:
 
 def conclude(observers: Observers) -> Conclusions:
     asymmetry, test = weighted_mean(observers.asymmetries.difference, observers.asymmetries.error)
-    return Conclusions(
-        len(observers.bias),
-        rank(list(choice_models()), observers.evidence),
-        Interval(*np.clip([asymmetry.estimate, asymmetry.low, asymmetry.high], -1, 1).tolist()),
-        test,
-        *weighted_mean(observers.bias, observers.bias_error),
-    )
+    standings = rank(list(choice_models()), observers.evidence)
+    bias = weighted_mean(observers.bias, observers.bias_error)
+    error = np.sum(observers.asymmetries.error**-2.0) ** -0.5
+    if error > _LARGEST_ERROR or not any(one.model == "binomial" and one.remains for one in standings):
+        return Conclusions(len(observers.bias), standings, None, None, *bias)
+    within = Interval(*np.clip([asymmetry.estimate, asymmetry.low, asymmetry.high], -1, 1).tolist())
+    return Conclusions(len(observers.bias), standings, within, test, *bias)
 
 
 @dataclass(frozen=True)

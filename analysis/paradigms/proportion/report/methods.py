@@ -58,7 +58,10 @@ def _across_totals(fit: ProportionFit) -> Method:
         "was fitted to each participant across totals, with a bias and a lapse rate for each key. "
     )
     if len({row.levels["total"] for row in fit.summaries}) > 1:
-        text += "The bias, the βs and the Gaussian variances could differ between totals. "
+        text += (
+            "The bias, the βs and the Gaussian variance could differ between totals. So could every model's precision "
+            "when deviances were tested, so that only shared residuals could speak against a law across totals. "
+        )
     text += (
         "A model was named only if its summed deviance beat every rival's, after a charge for the parameters used, by "
         "a one-sided z test at the least favourable distance between the two models; and only if neither its deviance "
@@ -66,7 +69,7 @@ def _across_totals(fit: ProportionFit) -> Method:
         "model would be named was found by simulating the design. The overall bias is that of Weber's law, fitted "
         "across totals. "
     )
-    if any(one.conclusions.standing("binomial").remains for one in fit.across.values()):
+    if any(one.conclusions.asymmetry for one in fit.across.values()):
         text += (
             "The difference between the βs was estimated in a binomial model in which ties, lapses and the criterion "
             "could each favour one key, alike at all totals. "
