@@ -1,5 +1,6 @@
 """Simulated observers who judge proportions. The models are imported only when needed, to keep start-up short."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Self
@@ -23,7 +24,10 @@ Betas = Annotated[
 
 
 class ProportionObserver(Settings):
-    """`values` sets the model's parameters by name. Any that it leaves out follow from `betas`."""
+    """`values` sets the model's parameters by name. The precision otherwise follows from `betas`.
+
+    So does the difference between the two kinds, but only while `values` is empty.
+    """
 
     model: Code[str]
     lapse: Probability
@@ -67,7 +71,9 @@ class ProportionObserver(Settings):
         """
         a, b = self.betas_at(attribute, float(np.mean(totals))).tolist()
         if self.model == "binomial":
-            implied = {"beta_a": a, "beta_b": b, "ties": 0.5}
+            odds_a, odds_b = (max(beta, 1e-9) / max(1 - beta, 1e-9) for beta in (a, b))
+            odds = math.sqrt(odds_a * odds_b)
+            implied = {"beta": odds / (1 + odds), "asymmetry": math.log(odds_a / odds_b), "ties": 0.5}
         elif self.model == "gaussian":
             of_a, of_b = a * (1 - a), b * (1 - b)
             imbalance = (of_a - of_b) / (of_a + of_b) if of_a + of_b else 0.0
@@ -75,6 +81,8 @@ class ProportionObserver(Settings):
         else:
             total = max(min(self.betas[attribute]), 5)
             implied = _as_accurate(self.choice_model.name, total, float(self.betas_at(attribute, total).mean()))
+        if self.values:
+            implied |= {one.name: one.neutral for one in self.choice_model.parameters if one.neutral is not None}
         return implied | self.values | {"bias": self.bias}
 
     def chances(

@@ -1,35 +1,18 @@
 """Whether the two βs differ, beyond every way in which an observer can favour one key."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import ndtr
 
 from dotlab.models.arrays import Floats, Ints
-from dotlab.models.choice.binomial import BETAS, BINOMIAL_WITH_TIES, TIES
+from dotlab.models.choice.binomial import BINOMIAL_BY_ODDS, betas_of
 from dotlab.models.choice.blocks import fit_across_totals
 from dotlab.models.choice.choices import Choices
-from dotlab.models.choice.model import ChoiceModel, Displays, Parameter
 from dotlab.models.choice.search import Z_95, standardised
 from dotlab.models.statistics.intervals import Interval, t_interval
 from dotlab.models.statistics.testing import Test, student
-
-_SIDES = np.array([0.5, -0.5])
-
-
-def _curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
-    """`asymmetry` is the log odds of noticing A less those of noticing B, so that it can hold at any β."""
-    beta = values[:, :1]
-    betas = expit(logit(beta) + _SIDES * values[:, 1:2])
-    p, slopes = BINOMIAL_WITH_TIES.curve(np.c_[betas, values[:, 2]], displays)
-    by_odds = slopes[:, :2] * (betas * (1 - betas))[:, :, None]
-    slopes[:, 0], slopes[:, 1] = by_odds.sum(axis=1) / (beta * (1 - beta)), _SIDES @ by_odds
-    return p, slopes
-
-
-_ASYMMETRY = Parameter("asymmetry", -6.0, 6.0, (-1.0, 1.0), neutral=0.0, prior_sd=2.0)
-_MODEL = ChoiceModel("binomial", (replace(BETAS[0], name="beta"), _ASYMMETRY, TIES), _curve)
 
 
 @dataclass(frozen=True)
@@ -51,7 +34,7 @@ def _asymmetries(batch: Choices) -> Floats:
     """Bounds and priors would pass some of a bias on to the asymmetry, alike in everyone, and a large study would
     find it. So the fit ends with one scoring step that has neither.
     """
-    model, values = fit_across_totals(_MODEL, batch)
+    model, values = fit_across_totals(BINOMIAL_BY_ODDS, batch)
     index = model.names.index("asymmetry")
     _, slopes, residuals = standardised(model, batch, values)
     own, others = slopes[:, index, :, None], np.delete(slopes, index, axis=1).mT
@@ -61,7 +44,7 @@ def _asymmetries(batch: Choices) -> Floats:
     step = np.sum(unexplained * residuals, axis=1) / information
     block = batch.cues.get("block", np.zeros(len(batch.n_a)))
     weights = batch.trials @ (block[:, None] == np.arange(index)) / batch.trials.sum(axis=1, keepdims=True)
-    a, b = expit(logit(values[:, :index]) + _SIDES[:, None, None] * values[:, index, None])
+    a, b = betas_of(values[:, :index], values[:, index, None])
     difference, slope = np.sum(weights * [a - b, (a * (1 - a) + b * (1 - b)) / 2], axis=2)
     return np.array([difference + slope * step, slope / np.sqrt(information)])
 

@@ -1,8 +1,10 @@
 """The binomial model of Raidvee, Lember and Allik (2017): each element is noticed with probability β."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.model import ChoiceModel, Displays, Parameter
@@ -67,13 +69,40 @@ def _curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
 
 
 BETA_LOW, BETA_HIGH = 1e-4, 1 - 1e-6
-BETAS = tuple(Parameter(name, BETA_LOW, BETA_HIGH, (0.03, 0.97), per_total=True) for name in ("beta_a", "beta_b"))
+BETAS = tuple(Parameter(name, BETA_LOW, BETA_HIGH, (0.03, 0.97)) for name in ("beta_a", "beta_b"))
 TIES = Parameter("ties", 0.0, 1.0, (0.2, 0.8), neutral=0.5, prior_sd=0.5)
 
 # `ties` is the share of ties that go to A. In the paper it is a half.
 BINOMIAL_WITH_TIES = ChoiceModel("binomial", (*BETAS, TIES), _curve, "the binomial model")
 BINOMIAL = BINOMIAL_WITH_TIES.tied("binomial", ties=0.5)
 SYMMETRIC_BINOMIAL = BINOMIAL.tied("binomial_symmetric", beta_a="beta", beta_b="beta")
+
+
+def betas_of(beta: Floats, asymmetry: Floats) -> tuple[Floats, Floats]:
+    """`asymmetry` is the log odds of noticing A less those of noticing B, so that it can hold at any β."""
+    return expit(logit(beta) + asymmetry / 2), expit(logit(beta) - asymmetry / 2)
+
+
+def _curve_by_odds(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
+    beta = values[:, :1]
+    betas = np.hstack(betas_of(beta, values[:, 1:2]))
+    p, slopes = _curve(np.hstack([betas, values[:, 2:]]), displays)
+    by_a, by_b = (slopes[:, :2] * (betas * (1 - betas))[:, :, None]).transpose(1, 0, 2)
+    slopes[:, 0], slopes[:, 1] = (by_a + by_b) / np.maximum(beta * (1 - beta), 1e-300), (by_a - by_b) / 2
+    return p, slopes
+
+
+# The same model again, in which one number says how much was noticed in a session.
+BINOMIAL_BY_ODDS = ChoiceModel(
+    "binomial",
+    (
+        replace(BETAS[0], name="beta", per_total=True),
+        Parameter("asymmetry", -6.0, 6.0, (-1.0, 1.0), neutral=0.0, prior_sd=2.0),
+        TIES,
+    ),
+    _curve_by_odds,
+    BINOMIAL.title,
+)
 
 
 def normal_approximation(beta_a: float, beta_b: float, n_a: ArrayLike, n_b: ArrayLike) -> Floats:

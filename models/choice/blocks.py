@@ -28,7 +28,13 @@ def fit_across_totals(
     if (blocks := blocks_in(batch)) > 1:
         apart = [one.per_total or one.name in also_apart for one in model.parameters]
         origin = np.repeat(np.arange(len(apart)), np.where(apart, blocks, 1))
-        model, starts = _in_blocks(model, origin, blocks), starts[:, :1, origin]
+        starts = starts[:, :2, origin]
+        for block in range(blocks):
+            inside = batch.cues["block"] == block
+            own = best_starts(model, replace(batch, trials=batch.trials * inside, chose_a=batch.chose_a * inside), 1)
+            for index in np.flatnonzero(apart):
+                starts[:, :, np.searchsorted(origin, index) + block] = own[:, :, index]
+        model = _in_blocks(model, origin, blocks)
     return model, best_fits(model, batch, starts, tolerance=1e-3)[0]
 
 

@@ -1,13 +1,13 @@
 """The rival models of each family. A model that is listed here is fitted, compared, and can be the observer."""
 
-from dotlab.models.choice.binomial import BINOMIAL_WITH_TIES
+from dotlab.models.choice.binomial import BINOMIAL_BY_ODDS
 from dotlab.models.choice.gaussian import CONSTANT_NOISE, GAUSSIAN_BY_MEAN
 from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.ratio import CUES, WEBER
 from dotlab.models.choice.sample import SAMPLE
 
 _FAMILIES = {
-    "proportion": {model.name: model for model in (BINOMIAL_WITH_TIES, GAUSSIAN_BY_MEAN, WEBER, SAMPLE, CONSTANT_NOISE)},
+    "proportion": {model.name: model for model in (BINOMIAL_BY_ODDS, GAUSSIAN_BY_MEAN, WEBER, SAMPLE, CONSTANT_NOISE)},
     "comparison": {model.name: model for model in (WEBER, CUES)},
 }
 

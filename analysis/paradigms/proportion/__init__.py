@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import cast
 
+import numpy as np
+
 from dotlab.analysis.findings import POOLED, Claim, Estimate, estimates_of
 from dotlab.analysis.paradigms.answers import CHOICES
 from dotlab.analysis.paradigms.paradigm import Demo, Paradigm
@@ -13,6 +15,7 @@ from dotlab.analysis.paradigms.proportion.planning import plan
 from dotlab.analysis.paradigms.proportion.report.describing import describe, overview
 from dotlab.experiments.config import Config
 from dotlab.experiments.tasks.proportion import Proportion, proportion_recipe
+from dotlab.models.choice.binomial import betas_of
 
 
 def _claims(fit: ProportionFit) -> Iterator[Claim]:
@@ -25,14 +28,16 @@ def _claims(fit: ProportionFit) -> Iterator[Claim]:
 def _truth(config: Config, name: str) -> Iterator[Estimate]:
     """The paper's two models are fitted at each total, and any other across them."""
     task = cast(Proportion, config.task(name))
+    observer = task.observer
     for condition in task.conditions():
-        given = task.observer.parameters(str(condition["attribute"]), task.totals_in(condition))
-        main = {one.name: given[one.name] for one in task.observer.choice_model.parameters if one.neutral is None}
-        if task.observer.model == "gaussian":
-            main = {"mu_b": given["mu_b"]}
-        yield from estimates_of(POOLED, task.observer.model, "default", main, condition)
-        if condition["total"] in ("mixed", task.totals[0]):
-            yield from estimates_of(POOLED, task.observer.model, "default", main, {"attribute": condition["attribute"]})
+        given = observer.parameters(str(condition["attribute"]), task.totals_in(condition))
+        if observer.model == "binomial":
+            betas = np.array(betas_of(np.array(given["beta"]), np.array(given["asymmetry"]))).round(9).tolist()
+            yield from estimates_of(POOLED, "binomial", "default", {"beta_a": betas[0], "beta_b": betas[1]}, condition)
+        elif observer.model == "gaussian":
+            yield from estimates_of(POOLED, "gaussian", "default", {"mu_b": given["mu_b"]}, condition)
+        elif condition["total"] in ("mixed", task.totals[0]):
+            yield from estimates_of(POOLED, observer.model, "default", given, {"attribute": condition["attribute"]})
 
 
 def _shortened(config: Config, own: str) -> Config:

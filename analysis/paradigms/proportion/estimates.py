@@ -40,7 +40,7 @@ def estimates(fit: ProportionFit) -> Iterator[Estimate]:
         levels = {"attribute": contrast.attribute} if contrast.attribute else {}
         yield Estimate(GROUP, "binomial", "default", contrast.parameter, contrast.mean, levels)
     for attribute, across in fit.across.items():
-        yield from _across_totals(attribute, across, sum(row.levels["attribute"] == attribute for row in fit.summaries))
+        yield from _across_totals(attribute, across)
     for standard in fit.standards:
         for name, own in standard.fits.items():
             yield from estimates_of(name, own.model, "default", _flagged(default_values(own), own), standard.levels)
@@ -49,11 +49,9 @@ def estimates(fit: ProportionFit) -> Iterator[Estimate]:
     yield from _published(fit.paper)
 
 
-def _across_totals(attribute: str, across: AcrossTotals, totals: int) -> Iterator[Estimate]:
+def _across_totals(attribute: str, across: AcrossTotals) -> Iterator[Estimate]:
     levels, found = {"attribute": attribute}, across.conclusions
     for model, law in across.laws.items():
-        if model == "weber" and totals == 1:  # which would repeat the fits at that total
-            continue
         for name, own in law.fits.items():
             yield from estimates_of(name, model, "default", _flagged(default_values(own), own), levels)
         for parameter, average in law.averages.items():

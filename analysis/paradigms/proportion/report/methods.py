@@ -8,7 +8,7 @@ from dotlab.analysis.paradigms.proportion.words import title
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
 from dotlab.experiments.analysis_settings import AnalysisSettings
-from dotlab.models.choice.comparison import POOR_FIT
+from dotlab.models.choice.comparison import POOR_FIT, SESSION_SD
 
 RAIDVEE = (
     "Raidvee, A., Lember, J., & Allik, J. (2017). Discrimination of numerical proportions: A comparison of binomial "
@@ -60,12 +60,13 @@ def _across_totals(fit: ProportionFit) -> Method:
     if len({row.levels["total"] for row in fit.summaries}) > 1:
         text += (
             "The bias, the βs and the Gaussian variance could differ between totals. So could every model's precision "
-            "when deviances were tested, so that only shared residuals could speak against a law across totals. "
+            "when deviances were tested. A law across totals was tested by the shared residuals, allowing its "
+            f"parameter an SD of {SESSION_SD:.0%} between a person's sessions. "
         )
     text += (
         "A model was named only if its summed deviance beat every rival's, after a charge for the parameters used, by "
         "a one-sided z test at the least favourable distance between the two models; and only if neither its deviance "
-        f"(p < {POOR_FIT}) nor the residuals that participants shared (p < 0.05) showed a misfit. How often each true "
+        f"nor the residuals that participants shared showed a misfit at p < {POOR_FIT}. How often each true "
         "model would be named was found by simulating the design. The overall bias is that of Weber's law, fitted "
         "across totals. "
     )
