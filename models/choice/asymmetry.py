@@ -10,6 +10,7 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.binomial import BINOMIAL_BY_ODDS, betas_of
 from dotlab.models.choice.blocks import fit_across_totals
 from dotlab.models.choice.choices import Choices
+from dotlab.models.choice.goodness import unexplained
 from dotlab.models.choice.search import Z_95, standardised
 from dotlab.models.statistics.intervals import Interval, t_interval
 from dotlab.models.statistics.testing import Test, student
@@ -37,11 +38,9 @@ def _asymmetries(batch: Choices) -> Floats:
     model, values = fit_across_totals(BINOMIAL_BY_ODDS, batch)
     index = model.names.index("asymmetry")
     _, slopes, residuals = standardised(model, batch, values)
-    own, others = slopes[:, index, :, None], np.delete(slopes, index, axis=1).mT
-    others = others / (np.linalg.norm(others, axis=1, keepdims=True) + 1e-9)
-    unexplained = (own - others @ (np.linalg.pinv(others) @ own))[:, :, 0]
-    information = np.sum(unexplained**2, axis=1) + 1e-12
-    step = np.sum(unexplained * residuals, axis=1) / information
+    own = unexplained(slopes[:, index], np.delete(slopes, index, axis=1))
+    information = np.sum(own**2, axis=1) + 1e-12
+    step = np.sum(own * residuals, axis=1) / information
     block = batch.cues.get("block", np.zeros(len(batch.n_a)))
     weights = batch.trials @ (block[:, None] == np.arange(index)) / batch.trials.sum(axis=1, keepdims=True)
     a, b = betas_of(values[:, :index], values[:, index, None])

@@ -9,7 +9,8 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.binomial import BINOMIAL
 from dotlab.models.choice.blocks import fit_across_totals
 from dotlab.models.choice.choices import Choices
-from dotlab.models.choice.comparison import Evidence, rank, weigh
+from dotlab.models.choice.comparison import rank
+from dotlab.models.choice.evidence import Evidence, weigh
 from dotlab.models.choice.goodness import deviances
 from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.search import best_fits, best_starts, standardised

@@ -29,6 +29,13 @@ def fitted_directions(model: ChoiceModel, values: Floats, slopes: Floats) -> Flo
     return np.linalg.solve(np.linalg.cholesky(information), free)
 
 
+def unexplained(vectors: Floats, slopes: Floats) -> Floats:
+    """What is left of each row's vector once all that its slopes can account for is taken out."""
+    units = slopes / (np.linalg.norm(slopes, axis=2, keepdims=True) + 1e-9)
+    gram = units @ units.mT + 1e-11 * np.eye(slopes.shape[1])
+    return vectors - (units.mT @ np.linalg.solve(gram, units @ vectors[:, :, None]))[:, :, 0]
+
+
 def expected_deviance(batch: Choices, p: Floats, directions: Floats) -> tuple[Floats, Floats]:
     """The mean and variance of each row's deviance, were its fit the truth."""
     trials, rarer = np.broadcast_to(batch.trials, p.shape), np.minimum(p, 1 - p)

@@ -23,7 +23,7 @@ def mixed(*pairs):
 
 PAPER = {total: [(n_a, total - n_a) for n_a in counts] for total, counts in rival.PAPER.items()}
 SEPARATING = mixed((1, 0), (2, 1), (5, 2), (7, 3))
-MODELS_APART = mixed((1, 0), (2, 1), (7, 6), (12, 9), (34, 31), (39, 26))
+FIVE_MODELS = mixed((1, 0), (2, 1), (7, 6), (12, 9), (21, 12), (36, 29))
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ RIVALS = {
     "Weber 0.35, shifted": Truth(lapsing(weber(0.35, shift=0.15)), ("weber",)),
     "Weber 0.2, varying 15% between sessions": Truth(lapsing(weber(0.2, spread=0.15)), ("weber",)),
     "Noise on the log ratio": Truth(lapsing(rival.logarithmic(0.35)), ("weber",)),
+    "Noise on the log ratio, plus a half": Truth(lapsing(rival.logarithmic(0.35, 0.5)), ("weber",)),
     "Constant noise": Truth(lapsing(constant(2.5)), ("constant_noise",)),
     "Samples 2 to 4": Truth(lapsing(sampler(2, 3, 4)), ("sample",)),
     "Notices 70%, then adds noise": Truth(lapsing(counter(0.7, noise=0.5)), ("binomial", "gaussian")),
@@ -135,12 +136,12 @@ def coverage(studies, rng):
 
 def main(studies=200):
     rng = np.random.default_rng(2027)
-    for title, design, people in (("paper", PAPER, 4), ("separating", SEPARATING, 6), ("models", MODELS_APART, 10)):
+    for title, design, people in (("paper", PAPER, 4), ("separating", SEPARATING, 6), ("five-models", FIVE_MODELS, 10)):
         for name, truth in RIVALS.items():
             found = rates(truth, design, people, studies, rng)
             say(f"{title}, {people} people: {name}", "; ".join(f"{key} {rate:.1%}" for key, rate in found.items()))
     for model in TRUE_MODELS:
-        found = naming(model, MODELS_APART, 20, studies, rng)
-        say(f"models, 20 people: true {model} named", "colour {:.1%}; orientation {:.1%}".format(*found))
+        found = naming(model, FIVE_MODELS, 25, studies, rng)
+        say(f"five-models, 25 people: true {model} named", "colour {:.1%}; orientation {:.1%}".format(*found))
     for name, own, mean in coverage(studies, rng):
         say(f"{name}: covered", f"each person {own:.1%}; mean of four {mean:.1%}")

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
+from dotlab.models.choice.aicc import compare_as_published, paper_scores
 from dotlab.models.choice.binomial import (
     BINOMIAL,
     SYMMETRIC_BINOMIAL,
@@ -14,12 +15,13 @@ from dotlab.models.choice.binomial import (
     normal_approximation,
     sigma_from_beta,
 )
-from dotlab.models.choice.comparison import combine, compare, compare_as_published, paper_scores
 from dotlab.models.choice.fitting import Choices, fit_each, fit_least_squares, fit_likelihood
 from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
 from dotlab.models.choice.model import Displays
 from dotlab.models.choice.noisy_binomial import NOISY_BINOMIAL, SYMMETRIC_NOISY_BINOMIAL
-from dotlab.models.choice.ratio import WEBER
+from dotlab.models.choice.ratio import CUES, POINT_OF_EQUALITY, WEBER
+from dotlab.models.choice.registry import choice_models
+from dotlab.models.choice.sample import SAMPLE
 from tests.studies import LEVELS, choices
 
 TABLE_1 = pd.read_csv(Path(__file__).parent.parent / "reference" / "raidvee-table1.csv")
@@ -150,11 +152,7 @@ def test_perfect_answers_are_at_the_bound_but_keep_an_interval(rng):
     assert 0.9 < fit.parameters["beta_a"].low < 0.9999
 
 
-def compared(data, rng):
-    return compare(data, *(fit_likelihood(model, data, 0, rng) for model in (BINOMIAL, GAUSSIAN)), 100, rng)
-
-
-def test_on_gaussian_data_the_papers_aicc_picks_the_binomial_and_the_default_gives_no_verdict(rng):
+def test_on_gaussian_data_the_papers_aicc_picks_the_binomial(rng):
     sessions = [choices(total, [0.9, 0.8, 0.8, 0], rng, GAUSSIAN) for total in (13, 33, 65) for _ in range(10)]
     published = [
         compare_as_published(d, *(fit_least_squares(m, d, 0, rng) for m in (BINOMIAL, GAUSSIAN)), 50, rng)
@@ -162,16 +160,53 @@ def test_on_gaussian_data_the_papers_aicc_picks_the_binomial_and_the_default_giv
     ]
     assert np.mean([one.advantage > 0 for one in published]) > 0.85
     assert np.mean([one.gaussian_recovery for one in published]) < 0.15
-    comparisons = [compared(data, rng) for data in sessions]
-    assert {one.winner for one in [*comparisons, combine(comparisons)]} == {None}
 
 
-@pytest.mark.parametrize(
-    ("model", "values"),
-    [(BINOMIAL, [0.55, 0.5, 0.02]), (GAUSSIAN, [0.91, 0.82, 0.82, 0.02])],
-    ids=["binomial", "gaussian"],
-)
-def test_the_separating_design_finds_the_true_model(rng, model, values):
-    p_a = model.with_lapse().p_a(values, *SEPARATING)
-    sessions = [Choices(*SEPARATING, np.full(8, 100), rng.binomial(100, p_a)) for _ in range(10)]
-    assert combine([compared(data, rng) for data in sessions]).winner == model.name
+@given(st.integers(1, 80), st.integers(0, 60), st.integers(1, 60))
+def test_a_fixed_sample_is_hypergeometric_with_ties_guessed(size, n_a, n_b):
+    seen = min(size, n_a + n_b)
+    drawn = np.arange(seen + 1)
+    expected = stats.hypergeom.pmf(drawn, n_a + n_b, n_a, seen) @ (np.sign(2 * drawn - seen) + 1) / 2
+    assert SAMPLE.p_a([size - 1 + size % 2], n_a, n_b)[0] == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("model", [*choice_models().values(), CUES, POINT_OF_EQUALITY], ids=lambda model: model.name)
+def test_each_rival_has_true_slopes_with_a_bias_and_lapses_and_a_grid_of_chances(model, rng):
+    full, cues = model.with_bias().with_one_sided_lapses(), {name: rng.normal(size=8) for name in ("size", "spacing")}
+    values = np.array([np.average(one.usual, weights=(0.6, 0.4)) for one in full.parameters])
+    n_a, n_b = 7 * SEPARATING[0] + 9, 7 * SEPARATING[1] + 9
+    numeric = optimize.approx_fprime(values, lambda row: full.p_a(row, n_a, n_b, **cues), 1e-7).T
+    assert full.curve(values[None], Displays(n_a, n_b, cues))[1][0] == pytest.approx(numeric, abs=1e-5)
+    grid = full.grid({full.names[0]: 9, "bias": 3})
+    table = full.p_a(grid, n_a, n_b, **cues)
+    assert table.shape == (27, 8) and table[5] == pytest.approx(full.p_a(grid[5], n_a, n_b, **cues))
+
+
+def test_a_batch_fits_each_observer_as_if_alone_however_unequal_their_trials(rng):
+    people = []
+    for count, largest in ((30, 12), (400, 12), (150, 9), (300, 60)):
+        n_a, n_b = np.minimum(rng.geometric(4 / largest, (2, count)), largest)
+        people.append(Choices.tally(n_a, n_b, rng.random(count) < WEBER.p_a([0.4, 0.2], n_a, n_b)))
+    for together, one in zip(fit_each(WEBER, people), people, strict=True):
+        (alone,) = fit_each(WEBER, [one])
+        assert together.p_a == pytest.approx(alone.p_a, abs=1e-3)
+        assert vars(together.parameters["w"]) == pytest.approx(vars(alone.parameters["w"]), abs=0.003)
+
+
+@pytest.mark.parametrize("trials", [3, 100])
+def test_the_deviance_test_keeps_its_level_with_few_trials_and_finds_a_wrong_model(rng, trials):
+    people = [choices(13, [0.3, 0.2, 0.04], rng, WEBER, trials) for _ in range(600)]
+    assert 0.005 <= np.mean([fit.deviance_p_value < 0.05 for fit in fit_each(WEBER, people, ())]) <= 0.08
+    step = Choices(people[0].n_a, people[0].n_b, np.full(12, 100), np.repeat([0, 45, 55, 100], 3))
+    assert fit_each(WEBER, [step])[0].deviance_p_value < 0.001
+
+
+def test_another_labs_comparisons_give_the_reference_values(human_data):
+    trials = pd.read_csv(human_data / "comparison" / "trials.csv")
+    cues = {
+        cue: np.log2((trials[f"{area}_a"] / trials[f"{area}_b"]) ** 2 * trials.n_b / trials.n_a)
+        for cue, area in (("size", "total_area_deg2"), ("spacing", "hull_area_deg2"))
+    }
+    data = Choices.tally(trials.n_a, trials.n_b, trials.response == "a", **cues)
+    for model, expected in ((WEBER, [0.130, -0.420, 0.131]), (CUES, [4.054, 0.016, 0.354, -0.405, 0.115])):
+        assert fit_each(model.with_lapse().without_priors(), [data], ())[0].values == pytest.approx(expected, abs=0.001)

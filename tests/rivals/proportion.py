@@ -67,8 +67,8 @@ def constant(sigma, **more):
     return noisy(lambda a, b: sigma, **more)
 
 
-def logarithmic(sigma):
-    return lambda n_a, n_b, rng: np.log((n_a + 0.5) / (n_b + 0.5)) > sigma * rng.standard_normal(n_a.shape)
+def logarithmic(sigma, added=1e-9):
+    return lambda n_a, n_b, rng: np.log((n_a + added) / (n_b + added)) > sigma * rng.standard_normal(n_a.shape)
 
 
 def sampler(*sizes):

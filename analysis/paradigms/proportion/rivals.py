@@ -8,8 +8,9 @@ import numpy as np
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.asymmetry import Asymmetries, asymmetries, weighted_mean
 from dotlab.models.choice.choices import Choices, batches
-from dotlab.models.choice.comparison import Evidence, Standing, rank, weigh
+from dotlab.models.choice.comparison import Standing, rank
 from dotlab.models.choice.designs import expected_answers, fitted_chances, naming_rates, pools
+from dotlab.models.choice.evidence import Evidence, weigh
 from dotlab.models.choice.fitting import fit_each
 from dotlab.models.choice.ratio import WEBER
 from dotlab.models.choice.registry import choice_models

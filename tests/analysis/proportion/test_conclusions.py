@@ -35,10 +35,10 @@ def test_perfect_observers_do_not_give_a_certain_mean_and_guessers_give_no_asymm
     results = analyse("trials.csv")
     own = estimate(results, participant="x", model="binomial", parameter="beta_a")
     assert estimate(results, participant="(group)", parameter="mean_beta_a").low == pytest.approx(own.low, abs=0.05)
-    assert "3 at a bound" in words(results)
+    assert "β, which is at a bound: x (color 13), y" in words(results)
     write_choices({name: [(a, 9 - a, i < 70) for a in range(1, 9) for i in range(100)] for name in "xyz"})
     results = analyse("trials.csv")
-    assert "3 no better than chance" in words(results) and "asymmetry" not in set(results.estimates.parameter)
+    assert "No better than chance" in words(results) and set(results.findings.verdict) == {"cannot tell"}
 
 
 def test_awkward_observers_get_a_sound_fit_or_a_reason(analyse, rng):
@@ -69,10 +69,10 @@ def test_awkward_observers_get_a_sound_fit_or_a_reason(analyse, rng):
     assert estimate(results, participant="perfect", model="binomial", parameter="beta_a_at_bound").estimate == 1
     assert not {"swapped", "stuck", "one-level"} & set(results.estimates.participant)
     for part in (
-        "swapped, color 9: not fitted or pooled",
+        "may be swapped: swapped (color 9)",
         "every answer was the same",
         "only one proportion",
-        "no better than chance",
+        "No better than chance",
     ):
         assert part in words(results)
     assert "mu_a" not in set(results.estimates.parameter) and "nan" not in words(results)
@@ -85,10 +85,17 @@ def test_totals_that_vary_from_trial_to_trial_are_fitted_together(analyse, rng):
     assert beta.condition == "color mixed" and beta.low < 0.4 < beta.high
 
 
-@pytest.mark.parametrize("model", ["binomial", "gaussian"])
-def test_the_separating_preset_runs_and_names_the_true_model(analyse, tmp_path, model):
+@pytest.mark.parametrize(("preset", "model"), [("separating", "binomial"), ("five-models", "weber")])
+def test_a_preset_runs_and_names_the_true_model(analyse, tmp_path, preset, model):
     path = write_config(
         tmp_path, stimuli={"color": {"repeats": 100}}, tasks={"proportion": {"observer": {"model": model}}}
     )
-    simulate(load_config(path, "separating"), "proportion", 6, "data/sessions", condition={"attribute": "color"})
-    assert f"the data favour the {model} model" in words(analyse()).lower()
+    simulate(load_config(path, preset), "proportion", 6, "data/sessions", condition={"attribute": "color"})
+    results = analyse()
+    assert results.findings.set_index("claim").verdict.choice_model == model
+    (task,) = results.fits.tasks.values()
+    described = {name for method in task.paradigm.describe(task.cells[0]).methods for name in method.models}
+    assert described == set(results.estimates.model)
+    for one in task.paradigm.measures.estimate(task.cells[0].data):
+        place = {"participant": one.participant, "model": one.model, "parameter": one.parameter, **one.levels}
+        assert estimate(results, **place).estimate == pytest.approx(one.value.estimate)
