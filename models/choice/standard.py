@@ -7,6 +7,7 @@ import numpy as np
 
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.fitting import ChoiceFit, fit_each
+from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.ratio import POINT_OF_EQUALITY
 from dotlab.models.statistics.intervals import Interval
 
@@ -33,10 +34,12 @@ def against_standards(choices: Choices, side: str) -> dict[int, Choices]:
     }
 
 
-def fit_equality(people: Sequence[Choices], profiled: Collection[str] | None = None) -> list[ChoiceFit]:
+def fit_equality(
+    people: Sequence[Choices], profiled: Collection[str] | None = None, model: ChoiceModel = POINT_OF_EQUALITY
+) -> list[ChoiceFit]:
     """Each observer has one standard, as B. The fits give `pse` in elements too."""
     fits = []
-    for choices, fit in zip(people, fit_each(POINT_OF_EQUALITY, people, profiled), strict=True):
+    for choices, fit in zip(people, fit_each(model, people, profiled), strict=True):
         pse = Interval(*(int(choices.n_b[0]) * end for end in vars(fit.parameters["pse_ratio"]).values()))
         at_bound = ("pse", *fit.at_bound) if "pse_ratio" in fit.at_bound else fit.at_bound
         fits.append(replace(fit, parameters={"pse": pse} | fit.parameters, at_bound=at_bound))

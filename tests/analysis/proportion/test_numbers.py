@@ -92,7 +92,8 @@ def test_a_true_asymmetry_is_found_with_its_size_and_sign(analyse, write_answers
 def test_one_weber_fraction_gives_the_papers_falling_betas_and_is_not_ruled_out(analyse, write_answers):
     write_answers(4, ("color", weber(0.2, spread=0), PAPER))
     results = analyse("trials.csv")
-    assert list(table("proportion-beta-by-total").beta) == pytest.approx([0.84, 0.77, 0.57, 0.39], abs=0.05)
+    pooled = table("proportion-table1-binomial").query("participant == '(pooled)'")
+    assert list((pooled.beta_a + pooled.beta_b) / 2) == pytest.approx([0.84, 0.77, 0.57, 0.39], abs=0.05)
     across = estimate(results, participant="(group)", parameter="mean_w", condition="color")
     assert across.low < 0.2 < across.high < 0.22
     models = table("proportion-comparison").set_index("model")
