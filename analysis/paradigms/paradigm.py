@@ -27,6 +27,7 @@ class Reading:
     that all tasks share, and `derived` what else `read` gives. `signal` is what sensible answers rise with.
     `exclude` sees one person's trials at one level of the factors, and gives each a reason or "".
     `sides` has an ending for each array of a trial: with ("_a", "_b"), `array_a` gets `hull_area_deg2_a` and so on.
+    Unless `signal_is_only_cue`, answers that do not follow the signal are the fit's to judge, and not taken as guesses.
     """
 
     columns: Mapping[str, str]
@@ -37,6 +38,7 @@ class Reading:
     exclude: Callable[[pd.DataFrame, Exclusions], Sequence[str]] | None = None
     features: tuple[str, ...] = ()
     sides: tuple[str, ...] = ("",)
+    signal_is_only_cue: bool = True
 
 
 @dataclass(frozen=True)
