@@ -11,9 +11,7 @@ if TYPE_CHECKING:
 
 ConfigFile = Annotated[Path | None, Option("--config", help="Default: config.yaml here, or else the shipped one.")]
 Preset = Annotated[str | None, Option(help="A preset of the config, such as controlled or separating.")]
-TaskName = Annotated[str, Argument(help="groups, number, number-feedback or proportion.", show_default=False)]
-Attribute = Annotated[str | None, Option(help="For proportion: color or orientation.")]
-Total = Annotated[int | None, Option(min=1, help="For proportion: the number of elements.")]
+TaskName = Annotated[str, Argument(help="A task of the config, such as number.", show_default=False)]
 Pick = Annotated[
     list[str] | None,
     Option(
@@ -37,8 +35,3 @@ def picked(config: "Config", task: str | None, words: list[str] | None) -> dict[
     tasks = [task] if task else config.protocol.all_tasks or list(config.tasks)
     conditions = [one for name in tasks for one in config.task(name).conditions()]
     return named_condition(task or "The protocol", conditions, words or [])
-
-
-def condition(attribute: str | None, total: int | None) -> dict[str, Any]:
-    given = {"attribute": attribute and attribute.casefold().replace("colour", "color"), "total": total}
-    return {name: value for name, value in given.items() if value}

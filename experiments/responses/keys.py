@@ -56,7 +56,7 @@ class Keys(Response):
         if truth is None:
             return ["field"]
         verdicts = self.verdicts or Verdicts()
-        display.load_text("feedback", verdicts.right if answer == truth else verdicts.wrong, view.colours["feedback"])
+        display.load_text("feedback", verdicts.right if answer == truth else verdicts.wrong, view.colours["text"])
         return ["field", "feedback"]
 
     def read(self, press: Press, view: View, draft: str) -> Answer | None:

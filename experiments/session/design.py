@@ -109,7 +109,7 @@ def _completed(trial: Trial, settings: TaskSettings, masks: list[Array], rng: np
 
 
 def _dealt(cells: list[list[Trial]], levels: list[dict[str, str]], rng: np.random.Generator) -> list[list[Trial]]:
-    """Each display goes to one of the cells that have it: evenly in all, at each number, and at each duration."""
+    """Each display goes to one of the cells that have it: evenly in all, for each right key, number and duration."""
     if len(cells) == 1:
         return cells
     offers: dict[Hashable, dict[int, Trial]] = defaultdict(dict)
@@ -123,9 +123,13 @@ def _dealt(cells: list[list[Trial]], levels: list[dict[str, str]], rng: np.rando
         trial = next(iter(offer.values()))
         return (*map(len, trial.arrays), trial.expected_score or 0)
 
+    def right_key(offer: dict[int, Trial]) -> str:
+        truth = next(iter(offer.values())).truth
+        return truth if isinstance(truth, str) else ""
+
     kept: list[list[Trial]] = [[] for _ in cells]
     had: Counter[Hashable] = Counter()
-    for offer in sorted(offers.values(), key=lambda offer: (number_of(offer), rng.random())):
+    for offer in sorted(offers.values(), key=lambda offer: (right_key(offer), number_of(offer), rng.random())):
         number, needs = number_of(offer), {}
         for cell, trial in offer.items():
             at_levels = sum(had[level, number] for level in levels[cell].items())

@@ -18,9 +18,9 @@ from pydantic import BaseModel
 from dotlab.errors import InputError, suggestion
 from dotlab.experiments.config import Config
 from dotlab.experiments.session.stored import read_stored
-from dotlab.files import replace_text
+from dotlab.files import read_text, replace_text
 from dotlab.settings import read_json
-from dotlab.tables import cell_text, column_key, read_table
+from dotlab.tables import MAX_MB, cell_text, column_key, read_table
 
 ID, WITHDRAWN = "participant", "withdrawn.json"
 Rows = dict[str, dict[str, str]]
@@ -32,11 +32,16 @@ class _Withdrawn(BaseModel):
 
 @dataclass
 class _Sheet:
-    """`header` has each column's name as the lab spelt it. `loose` rows have no ID, and are only kept."""
+    """`header` has each column's name as the lab spelt it. The rest of what the lab wrote is only kept.
+
+    That is a `title` above the header, `loose` rows that are no one's, and columns without a name of their own,
+    whose keys start with a space.
+    """
 
     header: dict[str, str] = field(default_factory=lambda: {ID: ID})
     rows: Rows = field(default_factory=dict)
     loose: list[dict[str, str]] = field(default_factory=list)
+    title: list[list[str]] = field(default_factory=list)
     delimiter: str = ","
 
     def add(self, rows: Rows) -> None:
@@ -50,7 +55,7 @@ class _Sheet:
     def save(self, path: Path) -> None:
         text = io.StringIO()
         rows = [*(cells | {ID: name} for name, cells in self.rows.items()), *self.loose]
-        lines = [self.header.values(), *([row.get(key, "") for key in self.header] for row in rows)]
+        lines = [*self.title, list(self.header.values()), *([row.get(key, "") for key in self.header] for row in rows)]
         csv.writer(text, delimiter=self.delimiter, lineterminator="\n").writerows(
             map(cell_text, line) for line in lines
         )
@@ -65,7 +70,8 @@ def participants_file(sessions: Path) -> Path:
 
 def read_participants(path: Path, known: Iterable[str] = ()) -> Rows:
     """Each person's cells. An ID that a spreadsheet has changed, such as 007 to 7, is matched with the `known`."""
-    return _current(path, known).rows
+    rows = _current(path, known).rows
+    return {name: {key: cell for key, cell in cells.items() if key[0] != " "} for name, cells in rows.items()}
 
 
 def fields_of(sessions: Path, participant: str) -> dict[str, str]:
@@ -149,15 +155,37 @@ def _read(path: Path, known: Iterable[str] = ()) -> _Sheet:
         return _Sheet()
     table, exact = read_table(path, [ID]), set(known)
     spelling = {loose_id(name): name for name in sorted(exact)}
-    sheet = _Sheet(dict(table.header), delimiter=table.delimiter)
-    for row, given in enumerate(table.text(ID, optional=ID in table)):
-        cells = {key: table.cells[key][row] for key in table.header if key != ID}
-        name = given if given in exact else spelling.get(loose_id(given), given)
-        if not name:
-            sheet.loose.append(cells)
-        elif sheet.rows.setdefault(name, cells) != cells:
-            table.fail(row, f"{name} has two rows that differ. Keep one.")
+    ids = dict(zip(table.lines, table.text(ID, optional=ID in table), strict=True))
+    if not table.delimiter:
+        raise InputError(f"{path} is a workbook under another name. Save it as CSV.")
+    sheet, line = _Sheet({}, delimiter=table.delimiter), 1
+    reader = csv.reader(
+        io.StringIO(read_text(path, MAX_MB)), delimiter=table.delimiter, skipinitialspace=table.delimiter != "\t"
+    )
+    for raw in reader:
+        given, line = ids.get(line, ""), reader.line_num + 1
+        if sheet.header:
+            cells = dict(zip(sheet.header, (cell.strip() for cell in raw), strict=False))
+            name = given if given in exact else spelling.get(loose_id(given), given)
+            if name:
+                cells.pop(ID)
+                if sheet.rows.setdefault(name, cells) != cells:
+                    raise InputError(f"{path}, line {reader.line_num}: {name} has two rows that differ. Keep one.")
+            elif any(cells.values()):
+                sheet.loose.append(cells)
+        elif ID in map(column_key, raw):
+            for index, label in enumerate(raw):
+                key = column_key(label)
+                sheet.header[key if key and key not in sheet.header else f" {index}"] = label.strip()
+        else:
+            sheet.title.append(raw)
+    if not sheet.header:
+        raise InputError(f"{path}: there is no column {ID}.")
     return sheet
+
+
+def entries_waiting(path: Path) -> bool:
+    return _pending(path).exists()
 
 
 def _pending(path: Path) -> Path:

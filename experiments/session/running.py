@@ -161,6 +161,8 @@ def plan_session(
         fields = fields_of(place.folder.parent, request.participant) | dict(request.fields)
         earlier = old or first
         person = person_of(config, (earlier and earlier.observer_seed) or seed, fields, place.visit)
+        drawn = {name: value for name, value in person.traits.items() if name in config.participants.fields}
+        request = replace(request, fields=drawn)
     planned = design(config, settings, place.condition, seed, place.counterbalance, place.swap_keys, stored, person)
     shaping = shaping_settings(config, settings, planned.checksums)
     edited = edits(old.settings, shaping) if old else {}

@@ -6,7 +6,13 @@ from pathlib import Path
 from dotlab.errors import InputError, suggestion
 from dotlab.experiments.config import Config
 from dotlab.experiments.session.counterbalance import condition_order
-from dotlab.experiments.session.participants import Rows, participants_file, read_participants, withdrawn_count
+from dotlab.experiments.session.participants import (
+    Rows,
+    entries_waiting,
+    participants_file,
+    read_participants,
+    withdrawn_count,
+)
 from dotlab.experiments.session.protocol import Step, steps_left
 from dotlab.experiments.session.records import SessionRecord, Source
 from dotlab.experiments.session.stored import Stored, read_stored
@@ -19,6 +25,8 @@ def status_text(config: Config, out: Path, participant: str = "") -> str:
         rows = read_participants(file, [name for name, _ in stored.people])
     except (InputError, OSError) as error:
         rows, problems = {}, [f"{error} Until that is mended, new entries wait beside it."]
+    if not problems and entries_waiting(file):
+        problems.append(f"{file.name} was open, so its newest entries wait beside it until the next session.")
     with_sessions = {name for name, _ in stored.people}
     waiting: list[tuple[str, Source]] = [(name, "real") for name in rows if name not in with_sessions]
     everyone = sorted([*stored.people, *waiting], key=lambda one: (one[1] != "real", one[1], len(one[0]), one[0]))

@@ -111,6 +111,15 @@ def test_what_a_spreadsheet_saved_survives_the_next_entry(encoding):
     assert TABLE.read_text(encoding="utf-8-sig") == "Participant;Age;Town\n007;30,5;Köln\n008;41;\n"
 
 
+def test_a_title_and_unnamed_or_repeated_columns_are_kept():
+    TABLE.parent.mkdir()
+    text = "Spring study\nparticipant,note,note,\np1,a,b,call first\n,ask the clinic,,\n"
+    TABLE.write_text(text)
+    enter(TABLE, {"p2": {"note": "c"}})
+    assert TABLE.read_text() == text.replace(",ask", "p2,c,,\n,ask")
+    assert read_participants(TABLE) == {"p1": {"note": "a"}, "p2": {"note": "c"}}
+
+
 def test_no_entry_is_lost_while_the_table_is_open_damaged_or_saved_over(monkeypatch):
     enter(TABLE, {"a": {"age": "1"}})
     stale, replace = TABLE.read_text(), os.replace
