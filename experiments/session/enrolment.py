@@ -18,8 +18,6 @@ from dotlab.experiments.study_settings import visit_name
 from dotlab.experiments.tasks.task import Condition, TaskSettings, condition_label
 from dotlab.files import plain_name
 
-__all__ = ["AlreadyEnrolled", "Place", "Request", "condition_label", "find_place", "matching", "settled"]
-
 
 @dataclass(frozen=True)
 class Request:

@@ -12,7 +12,6 @@ from dotlab.experiments.responses.keys import Key, Keys, Verdicts, key_label
 from dotlab.experiments.session.settings import fill, template
 from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
 from dotlab.experiments.tasks.trial import STIMULUS, Screen, Trial
-from dotlab.models.arrays import Floats
 from dotlab.settings import Code, DotCount, Positive, in_milliseconds, without_nulls
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.recipes import Attribute, ProportionRecipe, Recipe
@@ -64,10 +63,6 @@ class Proportion(TaskSettings):
 
     def totals_in(self, condition: Condition) -> list[int]:
         return self.totals if self.mix_totals else [int(condition["total"])]
-
-    def true_betas(self, condition: Condition) -> Floats:
-        """The simulated observer's, which are the same throughout a session."""
-        return self.observer.betas_at(str(condition["attribute"]), float(np.mean(self.totals_in(condition))))
 
     def sided_keys(self, condition: Condition) -> tuple[str, str] | None:
         return self.keys if condition["attribute"] == "orientation" else None

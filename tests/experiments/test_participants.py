@@ -113,7 +113,7 @@ def test_what_a_spreadsheet_saved_survives_the_next_entry(encoding):
 
 def test_a_title_and_unnamed_or_repeated_columns_are_kept():
     TABLE.parent.mkdir()
-    text = "Spring study\nparticipant,note,note,\np1,a,b,call first\n,ask the clinic,,\n"
+    text = "Spring study\nparticipant,note,,note\np1,a,call first,b\n,ask the clinic,,\n"
     TABLE.write_text(text)
     enter(TABLE, {"p2": {"note": "c"}})
     assert TABLE.read_text() == text.replace(",ask", "p2,c,,\n,ask")

@@ -20,9 +20,9 @@ from dotlab.analysis.paradigms.proportion.words import Kinds, attribute_text, ti
 from dotlab.analysis.paradigms.sizes import within_95
 from dotlab.analysis.section import Plot
 from dotlab.experiments.config import Config
-from dotlab.experiments.session.enrolment import condition_label, matching
+from dotlab.experiments.session.enrolment import matching
 from dotlab.experiments.tasks.proportion import Proportion
-from dotlab.experiments.tasks.task import Condition
+from dotlab.experiments.tasks.task import Condition, condition_label
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.blocks import blocks_in
 from dotlab.models.choice.choices import Choices
