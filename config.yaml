@@ -267,8 +267,11 @@ tasks:
 
         Answer every time, within a few seconds. If you are unsure, guess.
     observer:
-      model: binomial          # or gaussian, with the same mean and variance for each element
+      model: binomial          # or gaussian, weber, sample, constant_noise
+      values: {}               # the model's parameters, such as {w: 0.2} or {k: 3}; otherwise as accurate as `betas`
+      bias: 0                  # the shift of the criterion towards A, in SDs
       lapse: 0.02
+      lapse_to_a: 0.5          # the share of lapses that go to A
       betas:                   # total: [A, B], from the pooled rows of the paper's Table 1
         color: {9: [0.858, 0.787], 13: [0.763, 0.668], 33: [0.583, 0.504], 65: [0.381, 0.342]}
         orientation: {9: [0.532, 0.485], 13: [0.454, 0.415], 33: [0.296, 0.261], 65: [0.193, 0.160]}
@@ -379,7 +382,24 @@ presets:
   controlled:                  # tests clustering apart from number
     tasks:
       number: {stimuli: dots-controlled}
-  separating:                  # the design from `plan proportion --search` that best tells the two models apart
+  five-models:                 # the design from `plan proportion --search` that best tells the five choice models apart
+    stimuli:
+      color-five:
+        like: color
+        seed: 16
+        levels: {1: [0, 1], 3: [1, 2], 9: null, 13: [6, 7], 21: [9, 12], 33: [12, 21], 65: [29, 36]}
+        practice: 2
+      orientation-five: {like: color-five, seed: 17, attribute: orientation}
+    tasks:
+      proportion:
+        stimuli: {color: color-five, orientation: orientation-five}
+        totals: [1, 3, 13, 21, 33, 65]
+        mix_totals: true
+        observer:              # one pair of βs for all totals
+          betas:
+            color: {13: null, 33: null, 65: null}
+            orientation: {13: null, 33: null, 65: null}
+  separating:                  # four pairs of small totals, which tell fewer models apart
     stimuli:
       color-small:
         like: color

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter
 
+import dotlab
 from dotlab.experiments.session.records import software_versions
 from dotlab.workers import run_all
 
@@ -63,6 +64,7 @@ def _adapter(function: Callable[..., Any]) -> TypeAdapter[list[Any]]:
 
 @cache
 def _code_version() -> str:
-    root = Path(__file__).parent.parent
-    sources = sorted(path for package in ("models", "stimuli", "analysis") for path in (root / package).rglob("*.py"))
+    packages = [Path(__file__).parents[1] / name for name in ("models", "stimuli", "experiments", "analysis")]
+    ground = Path(dotlab.__file__).parent.glob("*.py")
+    sources = sorted([*ground, *(path for package in packages for path in package.rglob("*.py"))])
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources)) + repr(software_versions()).encode()).hexdigest()
