@@ -39,6 +39,10 @@ def covering(text: str, preferred: str = DEFAULT_FAMILY) -> Coverage:
     return Coverage(tuple(families), "".join(one for one in dict.fromkeys(text) if one in lacking))
 
 
+def is_installed(family: str) -> bool:
+    return _installed(family) is not None
+
+
 def font_file(family: str) -> FontPath:
     """The most ordinary face of a family that `covering` named."""
     face = min(

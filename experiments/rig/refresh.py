@@ -34,10 +34,17 @@ class Refresh:
 def measure_refresh(display: Display, seconds: float = 0.4, patience_s: float = 4.0) -> Refresh:
     """A good rig takes a little longer than `seconds`. A doubtful one gets up to `patience_s` more to prove itself."""
     _flips_s(display, [], 0, seconds / 8, 3)
-    hz = _beat_hz(_flips_s(display, [], 0, seconds))
+    flips_s = _flips_s(display, [], 0, seconds)
+    hz, _ = _beat(flips_s, 1 / np.median(np.diff(flips_s)), 0.25)
     if hz > _FASTEST_MONITOR_HZ:
         return Refresh(hz, vsync=False)
-    if _late_frames_wait(display, hz, patience_s):
+    end_s = flips_s[-1] + patience_s
+    if _late_frames_wait(display, hz, flips_s, end_s):
+        # Every flip so far was on the monitor's beat, so all of them count.
+        hz, error = _beat(flips_s, hz, 0.05)
+        while error > REFRESH_TOLERANCE / 8 and flips_s[-1] < end_s:
+            flips_s += _flips_s(display, [], 0, seconds)
+            hz, error = _beat(flips_s, hz, 0.05)
         return Refresh(hz, vsync=True)
     lightly_loaded_s = np.median(np.diff(_flips_s(display, [], 0.3 / hz, seconds / 2)))
     return Refresh(hz, vsync=False, limited=bool(abs(lightly_loaded_s * hz - 1) < 0.1))
@@ -51,46 +58,47 @@ def pace_by_clock(display: Display, layers: Sequence[str], wanted_hz: float) -> 
     return Refresh(hz, vsync=False)
 
 
-def _beat_hz(flips_s: np.ndarray) -> float:
-    """The rate, near that of the median interval, at which the flips are most in phase.
+def _beat(flips_s: list[float], near_hz: float, within: float) -> tuple[float, float]:
+    """The rate at which the flips are most in phase, and its standard error as a share of it.
 
     Every flip counts, so neither late timestamps nor dropped frames move it.
     """
-    times_s = flips_s - flips_s[0]
-    usual_hz = 1 / np.median(np.diff(times_s))
-    rates_hz = np.linspace(0.75 * usual_hz, 1.3 * usual_hz, 4 * len(times_s))
+    times_s = np.array(flips_s) - flips_s[0]
+    rates_hz = np.arange((1 - within) * near_hz, (1 + within) * near_hz, 0.125 / times_s[-1])
     hz = max(rates_hz, key=lambda rate_hz: abs(np.exp(2j * np.pi * rate_hz * times_s).sum()))
     # The drift of phase that is left gives the digits between two rates of the grid.
     for _ in range(2):
         phases = np.exp(2j * np.pi * hz * times_s)
-        hz -= np.polyfit(times_s, np.angle(phases / phases.mean()), 1)[0] / (2 * np.pi)
-    return float(hz)
+        cycles = np.angle(phases / phases.mean()) / (2 * np.pi)
+        hz -= np.polyfit(times_s, cycles, 1)[0]
+    return float(hz), float(cycles.std() / (times_s.std() * math.sqrt(len(times_s)) * hz))
 
 
-def _late_frames_wait(display: Display, hz: float, patience_s: float) -> bool:
+def _late_frames_wait(display: Display, hz: float, flips_s: list[float], end_s: float) -> bool:
     """Give each frame between one and two frames of work. Only vsync makes whole frames of the intervals.
 
     A limiter, variable refresh and a free-running swap all show a late frame at once. As the work is spread evenly
     over a frame, their intervals are too, however long the drawing takes, and the cosines below add up to nothing.
+    The flips are added to `flips_s`.
     """
-    last_s = display.flip([])
-    end_s, agreement, flips = last_s + patience_s, 0.0, 0
-    while last_s < end_s:
+    flips_s.append(display.flip([]))
+    agreement, tried = 0.0, 0
+    while not tried or flips_s[-1] < end_s:
         for step in range(_ROUND):
             display.work((1 + (step + 0.5) / _ROUND) / hz)
-            before_s, last_s = last_s, display.flip([])
-            agreement += math.cos(2 * math.pi * hz * (last_s - before_s))
-        flips += _ROUND
-        if agreement > _PROOF_Z * math.sqrt(flips / 2):
+            flips_s.append(display.flip([]))
+            agreement += math.cos(2 * math.pi * hz * (flips_s[-1] - flips_s[-2]))
+        tried += _ROUND
+        if agreement > _PROOF_Z * math.sqrt(tried / 2):
             return True
     return False
 
 
 def _flips_s(
     display: Display, layers: Sequence[str], work_s: float, duration_s: float, least: int = _ROUND
-) -> np.ndarray:
+) -> list[float]:
     flips_s = [display.flip(layers)]
     while flips_s[-1] - flips_s[0] < duration_s or len(flips_s) < least:
         display.work(work_s)
         flips_s.append(display.flip(layers))
-    return np.array(flips_s)
+    return flips_s

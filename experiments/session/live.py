@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
@@ -19,6 +20,7 @@ from dotlab.experiments.session.enrolment import Request, find_place
 from dotlab.experiments.session.prompter import Stopped
 from dotlab.experiments.session.running import Session, plan_session
 from dotlab.experiments.session.stage import fitted
+from dotlab.fonts import is_installed
 from dotlab.stimuli.render import render
 from dotlab.stimuli.view import View
 
@@ -46,6 +48,8 @@ def run_live(
     session = plan_session(config, request, place)
     trials = session.design.trials
     require_fonts(texts_of(config, trials), config.session.font)
+    if not is_installed(config.session.font):
+        print(f"session.font: {config.session.font} is not installed, so another font is used.", file=sys.stderr)
     if check:
         require_keys(check, trials)
     with ExitStack() as held:

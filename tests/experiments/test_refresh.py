@@ -39,6 +39,11 @@ def test_late_timestamps_and_dropped_frames_never_get_a_good_rig_refused(hz, rng
     assert max(abs(refresh.hz / hz - 1) for refresh in found) < 0.005
 
 
+def test_a_busy_computer_is_measured_for_longer_and_just_as_well(rng):
+    found = [measure_refresh(LateStamps((9, 9), 25, rng=rng, late_s=0.004)) for _ in range(200)]
+    assert all(refresh.vsync and refresh.hz == pytest.approx(25, rel=0.01) for refresh in found)
+
+
 @pytest.mark.parametrize("hz", RATES)
 def test_a_limiter_is_named_however_long_its_drawing_takes(hz, rng):
     for share in np.linspace(0, 0.6, 7):

@@ -68,6 +68,11 @@ def test_text_that_no_font_has_is_refused_by_its_characters_before_the_session_b
     assert not config.data("sessions").exists()
 
 
+def test_a_font_that_is_not_installed_is_named(small, capsys):
+    run_watched(small(session={"font": "No Such Sans"}), trial_limit=1)
+    assert "No Such Sans is not installed" in capsys.readouterr().err
+
+
 @settings(max_examples=10)
 @given(
     st.lists(st.sampled_from(["a ", "dots ", "\n", "\n\n", "W" * 90, "many words " * 30]), min_size=1, max_size=40),

@@ -10,10 +10,11 @@ class LateStamps(SimulatedDisplay):
     """True vsync, whose flips return 0.5 ms late on average. One in 200 is held up for as much as 30 ms."""
 
     rng: object = None
+    late_s: float = 0.0005
 
     def flip(self, layers):
         if self.rng.random() < 0.005:
             self.work(self.rng.uniform(0, 0.03))
         super().flip(layers)
-        self.work(self.rng.exponential(0.0005))
+        self.work(self.rng.exponential(self.late_s))
         return self.time_s
