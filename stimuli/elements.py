@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -230,6 +231,6 @@ def rows_by_array(table: Table, names: Iterable[str]) -> dict[str, NDArray[np.in
     for name, own in rows.items():
         if len(own) > MAX_DOTS:
             table.fail(own[MAX_DOTS], f"array {name} is over the limit of {MAX_DOTS:,} dots.")
-        if (other := spelling.setdefault(name.casefold(), name)) != name:
+        if (other := spelling.setdefault(normalize("NFKC", name).casefold().rstrip(".,;:"), name)) != name:
             table.fail(own[0], f"is array {name} the same as {other}? Spell them alike, or rename one.")
     return {name: np.array(own) for name, own in rows.items()}

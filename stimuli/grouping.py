@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from dotlab.errors import InputError
 from dotlab.models.arrays import Floats, distances
 from dotlab.stimuli.elements import DECIMALS, Array, Line
 from dotlab.stimuli.placement import between, direction, inner_half_axes, inside, shuffled
 from dotlab.stimuli.recipes import DotArrays
 
-NO_ROOM = "with their lines. Use fewer lines, widen lines.length_deg, or make the dots smaller."
+NO_ROOM = "with their lines. Use fewer lines, change lines.length_deg, or make the dots smaller."
 # A free line that ended any nearer to a dot than this many of its own widths would seem to touch it.
 _CLEAR_WIDTHS = 2
-_TRIES = 200
+_TRIES = 3000
 
 
 def colored(array: Array, colors: Sequence[str], by: str, rng: np.random.Generator) -> Array:
@@ -29,7 +30,7 @@ def colored(array: Array, colors: Sequence[str], by: str, rng: np.random.Generat
 
 
 def with_lines(array: Array, recipe: DotArrays, joined: int, most: int, rng: np.random.Generator) -> Array | None:
-    """The array with its own lines and more up to the recipe's total, or None where there is no room.
+    """The array with its own lines and more up to the recipe's total, or None if too few dots can be joined.
 
     Each array of a set has `most` pairs that could be joined, and a free line as long as the gap of each that is not.
     So neither the places of the dots nor the lengths of the lines tell how many pairs are joined.
@@ -43,9 +44,7 @@ def with_lines(array: Array, recipe: DotArrays, joined: int, most: int, rng: np.
     lengths = gaps + [between(*recipe.lines.length_deg, rng) for _ in range(recipe.lines.total - len(own) - most)]
     free: list[Line] = []
     for length in lengths:
-        if (line := _free_line(array, [*own, *joins, *free], length, width, recipe, rng)) is None:
-            return None
-        free.append(line)
+        free.append(_free_line(array, [*own, *joins, *free], length, width, recipe, rng))
     return replace(array, lines=(*own, *joins[:joined], *free[joined:]))
 
 
@@ -56,7 +55,8 @@ def crossed(array: Array, line: Line, others: Sequence[Line], clearance_deg: flo
     if room.min() < clearance_deg:
         return "a dot"
     for other in others:
-        near = _between_segments(line, other) - (line.width_deg + other.width_deg) / 2 < clearance_deg
+        reach = clearance_deg + (line.width_deg + other.width_deg) / 2
+        near = _between_boxes(line, other) < reach and _between_segments(line, other) < reach
         if near and not set(ends) & set(array.dots_at_ends(other)):
             return "another line"
     return None
@@ -92,7 +92,7 @@ def _joins(array: Array, recipe: DotArrays, count: int, rng: np.random.Generator
 
 def _free_line(
     array: Array, others: list[Line], length_deg: float, width_deg: float, recipe: DotArrays, rng: np.random.Generator
-) -> Line | None:
+) -> Line:
     box = 2 * np.array(inner_half_axes(recipe.field, width_deg))
     for _ in range(_TRIES):
         middle, half = (rng.random(2) - 0.5) * box, direction(rng) * length_deg / 2
@@ -102,7 +102,7 @@ def _free_line(
         fits = inside(ends, recipe.field, width_deg).all() and not len(array.dots_at_ends(line))
         if fits and not crossed(array, line, others, _clearance_deg(recipe)):
             return line
-    return None
+    raise InputError(f"{len(array)} dots do not fit {NO_ROOM}")
 
 
 def _to_segment(points: Floats, line: Line) -> Floats:
@@ -110,6 +110,13 @@ def _to_segment(points: Floats, line: Line) -> Floats:
     x, y = points[:, 0] - line.x_deg, points[:, 1] - line.y_deg
     along = np.clip((x * right + y * up) / max(right * right + up * up, 1e-12), 0, 1)
     return np.sqrt((x - along * right) ** 2 + (y - along * up) ** 2)
+
+
+def _between_boxes(a: Line, b: Line) -> float:
+    """A quick lower bound, which settles most pairs of lines."""
+    across = abs(a.x_deg + a.x2_deg - b.x_deg - b.x2_deg) - abs(a.x_deg - a.x2_deg) - abs(b.x_deg - b.x2_deg)
+    up = abs(a.y_deg + a.y2_deg - b.y_deg - b.y2_deg) - abs(a.y_deg - a.y2_deg) - abs(b.y_deg - b.y2_deg)
+    return max(across, up) / 2
 
 
 def _between_segments(a: Line, b: Line) -> float:

@@ -11,7 +11,7 @@ from dotlab.errors import InputError
 from dotlab.files import plain_name
 from dotlab.models.arrays import distances
 from dotlab.stimuli.elements import COLUMNS, DECIMALS, KNOWN_COLUMNS, Array, Line, arrays_in
-from dotlab.stimuli.grouping import NO_ROOM, colored, crossed, with_lines
+from dotlab.stimuli.grouping import colored, crossed, with_lines
 from dotlab.stimuli.light import named_rgb
 from dotlab.stimuli.placement import inside
 from dotlab.stimuli.recipes import DotArrays
@@ -40,7 +40,7 @@ def own_arrays(recipe: DotArrays, path: Path, plain: bool) -> list[Array]:
         try:
             array = _grouped(_checked(given, recipe), recipe, np.random.default_rng([recipe.seed, _STREAM, index]))
         except ValueError as error:
-            raise InputError(f"{path}, array {name}: {error}.") from None
+            raise InputError(f"{path}, array {name}: {str(error).rstrip('.')}.") from None
         arrays.append(replace(array, name=re.sub("(?i)^practice", "practice", name)))
     return arrays
 
@@ -77,6 +77,5 @@ def _grouped(array: Array, recipe: DotArrays, rng: np.random.Generator) -> Array
         raise ValueError("the table says which dots are joined, in a column link. Leave out lines.joined")
     if 0 < recipe.lines.total < len(array.lines):
         raise ValueError(f"it has {len(array.lines)} lines, which is more than lines.total")
-    if (filled := with_lines(array, recipe, 0, 0, rng)) is None:
-        raise ValueError(f"the dots do not fit {NO_ROOM[:-1]}")
+    filled = with_lines(array, recipe, 0, 0, rng) or array
     return filled if filled.color else colored(filled, recipe.colors, recipe.color_by, rng)

@@ -110,7 +110,7 @@ def check_on_screen(shot, array, centre_deg):
         found = np.array([ndimage.mean(axis, labels, range(1, count + 1)) for axis in (x, y)]).T
         wanted = array.xy[np.array(array.color) == name] * PX_PER_DEG
         assert count == len(wanted) and np.linalg.norm(found[:, None] - wanted, axis=2).min(axis=0).max() < 1
-    labels, count = ndimage.label((blue - red > 60) & inside, np.ones((3, 3)))
+    labels, count = ndimage.label((blue > 150) & inside, np.ones((3, 3)))
     assert count == len(array.lines) == 4
     for line in array.lines:
         start, end = line.ends * PX_PER_DEG

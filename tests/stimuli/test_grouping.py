@@ -85,11 +85,13 @@ def test_a_labs_table_gives_colours_and_links_and_lines_are_not_dots(small, dotl
         ("a,-2,0,,1\na,2,0,,1\na,0,2,,2\na,0,-2,,2", "crosses another line"),
         ("a,-2,0,,1\na,2,0,,2", "a link joins two dots, but 1"),
         ("a,0,0,reed,", "'reed' is no colour"),
+        ("ring,0,0,,\nring.,2,2,,", "Spell them alike"),
+        ("ring,0,0,,\nｒｉｎｇ,2,2,,", "Spell them alike"),
         ("Mask01,0,0,,", "Rename the array"),
     ],
 )
 def test_a_table_that_cannot_be_shown_is_refused(small, rows, message):
-    Path("own.csv").write_text(f"array,x_deg,y_deg,color,link\n{rows}\n")
+    Path("own.csv").write_text(f"array,x_deg,y_deg,color,link\n{rows}\n", encoding="utf-8")
     with pytest.raises(InputError, match=message):
         small(stimuli={"dots": {"positions": "own.csv"}}).stimulus_set("dots")
 
