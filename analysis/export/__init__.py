@@ -14,11 +14,12 @@ from dotlab.analysis.export.anonymity import OLDEST_AGE, public_ids, public_reco
 from dotlab.analysis.export.settings import config_files
 from dotlab.analysis.export.tables import Columns, chosen_columns, described, stored_table, trial_cells, tsv
 from dotlab.analysis.report.output import STATE, publish
-from dotlab.analysis.study.copies import REPEATED
 from dotlab.analysis.study.deposit import ARRAYS_COLUMN, Sidecar
+from dotlab.analysis.study.dots import Dots
 from dotlab.analysis.study.exclusions import BY_NAME
 from dotlab.analysis.study.finding import DEPOSIT
 from dotlab.analysis.study.loading import Study, load_study
+from dotlab.analysis.study.overlaps import REPEATED
 from dotlab.analysis.study.telling import some
 from dotlab.analysis.wording import counted, listed
 from dotlab.errors import InputError
@@ -142,7 +143,8 @@ def _trials(
     study: Study, trials: pd.DataFrame, columns: Columns, labels: dict[str, str]
 ) -> Iterator[tuple[str, bytes]]:
     """A table and its sidecar for each session, or for each person and task of a bare table."""
-    values, runs, written = {name: trials[name].to_numpy(object) for name in trials}, Counter[str](), {}
+    values, runs = {name: trials[name].to_numpy(object) for name in trials}, Counter[str]()
+    written: dict[Dots, str] = {}
     parts: dict[str, list[tuple[str, str, str]]] = {}
     groups = trials.groupby(["session", "participant", "task"], sort=False).indices
     names = {}
@@ -166,7 +168,7 @@ def _trials(
                 cells[ARRAYS_COLUMN] = [written[file.dots]] * len(rows["line"])
             sidecar = Sidecar(
                 session=file.record and public_record(file.record, key[1], names[key]),
-                arrays=file.dots and f"stimuli/{written[file.dots]}",
+                arrays=f"stimuli/{written[file.dots]}" if file.dots else None,
                 levels={factor: study.levels[factor] for factor in study.factors.get(key[2], ())},
             )
             path = f"sub-{labels[key[1]]}/beh/{names[key]}_beh"

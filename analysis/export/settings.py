@@ -12,6 +12,8 @@ from dotlab.experiments.config import SHIPPED, Config
 from dotlab.experiments.session.shaping import shareable
 from dotlab.settings import read_yaml
 
+_HOLD_ENTRIES = ("stimuli", "tasks", "levels", "factors", "fields", "hold", "span", "unexplained", "groupings")
+
 
 def config_files(config: Config, study: Study) -> dict[str, bytes]:
     """config.yaml, and the lab's own tables of positions that it names."""
@@ -20,7 +22,10 @@ def config_files(config: Config, study: Study) -> dict[str, bytes]:
     # A session may have run with a preset, or before the config was edited.
     for task, record in ran.items():
         values |= {section: record.config[section] for section in ("monitor", "appearance", "session")}
-        values["tasks"][task] = record.config["tasks"][task]
+        own, now = dict(record.config["tasks"][task]), values["tasks"].get(task, {}).get("observer", {})
+        if record.format == 1:  # whose one observer held the parameters of every task
+            own["observer"] = {key: value for key, value in own["observer"].items() if key in now}
+        values["tasks"][task] = own
         values["stimuli"] |= {
             name: record.config["stimuli"][name] for name in record.stimulus_sets or [record.stimulus_set]
         }
@@ -31,8 +36,7 @@ def config_files(config: Config, study: Study) -> dict[str, bytes]:
             recipe["positions"] = f"sourcedata/{name}{Path(given).suffix}"
             if source := _positions_file(config, name):
                 files[recipe["positions"]] = source.read_bytes()
-    for section in ("stimuli", "tasks"):
-        values[section] = _with_removals(values[section], shipped[section])
+    values = _with_removals(values, shipped)
     text, writer = io.StringIO(), YAML(typ="safe", pure=True)
     writer.default_flow_style, writer.sort_base_mapping_type_on_output = None, False  # type: ignore[assignment]
     writer.dump(values, text)
@@ -46,12 +50,12 @@ def _positions_file(config: Config, name: str) -> Path | None:
     return next(filter(Path.is_file, places), None)
 
 
-def _with_removals(values: dict[str, Any], shipped: dict[Any, Any]) -> dict[str, Any]:
+def _with_removals(values: dict[str, Any], shipped: dict[Any, Any], are_entries: bool = False) -> dict[str, Any]:
     """A config is read on top of the shipped one, where only a null takes an entry away."""
     values = dict(values)
     for key, entry in shipped.items():
-        if str(key) not in values and key != "like":
+        if key == "like" or (are_entries and str(key) not in values):
             values[str(key)] = None
-        elif isinstance(entry, dict) and isinstance(values.get(str(key)), dict) and key != "observer":
-            values[str(key)] = _with_removals(values[str(key)], entry)
+        elif isinstance(entry, dict) and isinstance(values.get(str(key)), dict):
+            values[str(key)] = _with_removals(values[str(key)], entry, key in _HOLD_ENTRIES)
     return values

@@ -17,7 +17,7 @@ class Sidecar(BaseModel):
     """`arrays` is the table of dots, from the data set's root. `levels` holds each factor's levels in order."""
 
     session: SessionRecord | None = None
-    arrays: str | None = Field(None, pattern=r"^stimuli/[\w-]+\.csv$")
+    arrays: str | None = Field(default=None, pattern=r"^stimuli/[\w-]+\.csv$")
     levels: dict[str, list[str | float]] = {}
 
 

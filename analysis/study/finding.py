@@ -60,7 +60,7 @@ def _is_trials(name: str) -> bool:
 
 def _walk(root: Path, unread: list[str], tell: Callable[[str], None]) -> Iterator[Found]:
     seen = set()
-    for place, subfolders, names in os.walk(root, lambda error: _tell_closed(error, tell), followlinks=True):
+    for place, subfolders, names in os.walk(root, onerror=lambda error: _tell_closed(error, tell), followlinks=True):
         folder, status = Path(place), Path(place).stat()
         # A link may lead back up. An export within the study would count everyone twice.
         if (identity := (status.st_dev, status.st_ino or folder.resolve())) in seen or DEPOSIT in names:

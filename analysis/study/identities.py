@@ -28,7 +28,7 @@ def distinct_ids(
         # An import has numbered the people whom it kept apart.
         origin = None if {key, EVERYONE} & said else (origins[session], participant if participant != given else "")
         people.setdefault(key, {}).setdefault(origin, []).append((session, participant, given))
-    names, apart = {}, []
+    names, apart = dict[tuple[str, str], str](), []
     for namesakes in people.values():
         described = []
         for number, own in enumerate(namesakes.values(), start=1):

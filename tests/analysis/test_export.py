@@ -17,6 +17,7 @@ from dotlab.experiments.rig.system import computer_id
 from dotlab.experiments.session.simulate import simulate
 from dotlab.stimuli.sets import generate
 from tests.studies import run_watched
+from tests.window import ROOT
 
 SESSIONS = Path("data/sessions")
 FACTORS = {"number": {"factors": {"exposure": {"long": {"durations_ms": [500]}, "brief": {"durations_ms": [50]}}}}}
@@ -83,6 +84,16 @@ def test_an_export_is_valid_bids_gives_the_same_results_and_regenerates_its_stim
         assert set(table.read_text().split("\n")[0].split("\t")) - set(described) <= {"participant_id", "stim_file"}
     assert dotlab("analyze", "bids", "--out", "again").status == 0
     assert len(load_study(".", config.analysis).files) == 7  # an export within the study is not read with it
+
+
+def test_sessions_of_format_1_are_exported_with_a_config_that_loads(shipped):
+    stored = ROOT / "tests" / "formats" / "1"
+    export(shipped, "bids", [stored])
+    config = load_config("bids")
+    assert config.tasks["proportion"].totals == [9] and list(config.stimuli["orientation"].levels) == [9]
+    columns = ["task", "participant", "array_key", "response", "chose_a", "rt_s", "excluded"]
+    before, after = (load_study(path, config.analysis).trials[columns] for path in (stored, "bids"))
+    pd.testing.assert_frame_equal(after, before)
 
 
 def test_nothing_in_an_export_names_a_person_a_day_or_a_computer(small, tmp_path):
