@@ -3,12 +3,11 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from scipy.cluster.hierarchy import fclusterdata
-from statsmodels.stats.multivariate import test_mvmean as hotelling
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 
 from dotlab.models.estimation.group_counts import Predictions, held_out_counts, least_error, own_window_deg
 from dotlab.models.estimation.grouping.answers import Answers, answers_of
-from dotlab.models.estimation.grouping.comparison import held_out, positions_test
+from dotlab.models.estimation.grouping.comparison import evened, held_out, positions_test
 from dotlab.models.estimation.grouping.crossed import crossed_variance
 from dotlab.models.estimation.grouping.layouts import SCALES, Layouts, layout_of
 from dotlab.models.estimation.grouping.scales import fit_scales, typical_scale
@@ -87,13 +86,20 @@ def test_only_stray_answers_are_set_aside(layouts, rng):
     assert len(answers) == response.size - 2 and answers.response.max() < 38
 
 
-def test_the_test_of_positions_is_hotellings(layouts, rng):
-    array = np.arange(len(layouts.each))
+def test_the_test_of_positions_is_statsmodels_nested_f_test(layouts, rng):
+    array, n_dots = np.arange(len(layouts.each)), layouts.n_dots
     residual = rng.normal(0, 0.2, len(array)) + 0.5 * layouts.probes[:, 2]
     ours = positions_test(layouts, Answers(0 * array, array, 0 * array, 1.0 + array, residual, np.ones(len(array))))
-    theirs = hotelling(layouts.probes * residual[:, None])
-    assert (ours.value, ours.p_value) == pytest.approx((theirs.statistic, theirs.pvalue), rel=1e-3)
-    assert ours.degrees_of_freedom == theirs.df
+    y, number = evened(residual[:, None], n_dots), np.vander(np.log(n_dots), 4)
+    full = sm.OLS(y, np.hstack([number, evened(layouts.probes, n_dots)])).fit()
+    assert (ours.value, ours.p_value) == pytest.approx(full.compare_f_test(sm.OLS(y, number).fit())[:2], rel=1e-4)
+    assert ours.degrees_of_freedom == (5, full.df_resid)
+
+
+def test_the_test_of_positions_keeps_its_level_when_small_arrays_are_far_noisier(layouts, rng):
+    sd = np.where(layouts.n_dots < 9, 0.3, 0.02)
+    tests = [positions_test(layouts, answered(layouts, 5 * rng.lognormal(0, sd, (1, len(sd))))) for _ in range(600)]
+    assert 0.02 <= np.mean([test.p_value < 0.05 for test in tests]) <= 0.07
 
 
 def test_the_crossed_variance_is_statsmodels_two_way_clustering(rng):

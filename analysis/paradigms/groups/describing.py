@@ -41,6 +41,8 @@ def describe(cell: Cell[GroupsFit]) -> Section:
     section = Section(_headline(cell), list(_threats(cell)), methods=list(methods(cell)))
     if fit.stray:
         section.add(Note(f"The default fits set aside {counted(fit.stray, 'stray answer')}, and use {fit.trials:,}."))
+    if fit.rules and np.isnan(fit.rules["window"].typical.scale.estimate):
+        section.add(Note("These answers cannot tell a window from a gain. The published procedure assumes no gain."))
     if not fit.scores:
         section.add(Note(f"Held-out errors need {MIN_ARRAYS_TO_HOLD_OUT} or more arrays.", Shelf.MODELS))
     section.add(_durations(fit), _held_out(fit), _rules(fit), _people(fit))

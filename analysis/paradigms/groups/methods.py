@@ -35,9 +35,10 @@ def methods(cell: Cell[GroupsFit]) -> Iterator[Method]:
         yield _rules(len(fit.people) > 1)
     if fit.evidence and fit.evidence.positions:
         yield Method(
-            "Whether positions matter was tested by Hotelling's T², with arrays as the units, on the products of the "
-            "summed residuals with five measures of position, each freed of number: the rules' mean log count at four "
-            "grains, and log hull area. To compare the rules, each participant's residuals were predicted on held-out "
+            "Whether positions matter was tested by an F test, with arrays as the units, of whether five measures of "
+            "position predict the residuals beyond a cubic in log number: the rules' mean log count at four grains, "
+            "and log hull area. Measures and residuals were first divided by their RMS at similar numbers. "
+            "To compare the rules, each participant's residuals were predicted on held-out "
             f"arrays ({folds} folds) by each rule, averaged over its parameters by their posterior, and likewise by "
             "hull area, occupancy or spacing. A rule was named only if its squared error was below that of every "
             "rival, of number alone and of a least-squares blend of its rivals, in t tests whose variance allowed for "

@@ -9,7 +9,7 @@ from scipy.special import fdtrc
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.grouping.answers import Answers, batches, tally
 from dotlab.models.estimation.grouping.crossed import crossed_variance
-from dotlab.models.estimation.grouping.layouts import Layouts
+from dotlab.models.estimation.grouping.layouts import Layouts, number_terms
 from dotlab.models.geometry.rules import family_of
 from dotlab.models.statistics.intervals import Interval, t_interval
 from dotlab.models.statistics.testing import ALPHA, Test, student
@@ -17,6 +17,7 @@ from dotlab.models.statistics.testing import ALPHA, Test, student
 MIN_ARRAYS = 15
 NUMBER_ALONE, BLEND = "count_curve", "blend"
 _SLOPE_SD = 1.0
+_SIMILAR_LOG_NUMBER = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,17 +60,40 @@ class Comparison:
 
 
 def positions_test(layouts: Layouts, answers: Answers) -> Test | None:
-    """Hotelling's test that each array's residuals are unrelated to the probes. Arrays are the units."""
+    """The F test that the probes add nothing to number in predicting each array's residual. Arrays are the units.
+
+    Both sides are brought to one spread at every number. The test holds its level if either of them has that.
+    """
     seen, array = np.unique(answers.array, return_inverse=True)
-    probes = layouts.probes[seen].astype(float)
-    scores = np.where(np.abs(probes) > 1e-5, probes, 0) * np.bincount(array, answers.residual)[:, None]
-    scores = scores[scores.any(axis=1)]
-    if len(scores) < MIN_ARRAYS:
+    n_dots, probes = layouts.n_dots[seen], layouts.probes[seen].astype(float)
+    residual = np.bincount(array, answers.residual) / np.sqrt(np.bincount(array))
+    if np.count_nonzero(residual) < MIN_ARRAYS:
         return None
-    weights, _, rank, _ = np.linalg.lstsq(scores, np.ones(len(scores)), 1e-6)
-    share = min(np.mean(scores @ weights) * answers.freedom.mean(), 1 - 1e-12)
-    ratio = share / (1 - share) * (len(scores) - rank) / rank
-    return Test("F", float(ratio), (int(rank), len(scores) - int(rank)), float(fdtrc(rank, len(scores) - rank, ratio)))
+    y = evened(residual[:, None], n_dots)[:, 0]
+    number = np.column_stack([np.ones(len(seen)), number_terms(n_dots)])
+    (before, taken), (after, rank) = (
+        _least_squares(x, y) for x in (number, np.hstack([number, evened(probes, n_dots)]))
+    )
+    if rank == taken or before < 1e-9:
+        return None
+    added, left = rank - taken, len(seen) - rank
+    ratio = max(before - after, 0) / added / (max(after, 1e-12) / left)
+    return Test("F", ratio, (added, left), float(fdtrc(added, left, ratio)))
+
+
+def evened(columns: Floats, n_dots: Floats) -> Floats:
+    """Each value over the RMS of its column at similar numbers. A column that is only rounding error becomes 0."""
+    numbers, number = np.unique(n_dots, return_inverse=True)
+    near = np.exp(-0.5 * (np.log(numbers[:, None] / numbers) / _SIMILAR_LOG_NUMBER) ** 2)
+    squares = np.column_stack([np.bincount(number, column**2) for column in columns.T])
+    spread = np.sqrt(near @ squares / (near @ np.bincount(number))[:, None])[number]
+    return np.where(spread > 1e-5, columns / np.maximum(spread, 1e-5), 0)
+
+
+def _least_squares(design: Floats, y: Floats) -> tuple[float, int]:
+    """The squared error and the rank."""
+    weights, _, rank, _ = np.linalg.lstsq(design, y, 1e-8)
+    return float(np.sum((y - design @ weights) ** 2)), int(rank)
 
 
 def compare_models(layouts: Layouts, answers: Answers, fold: Ints) -> Comparison:

@@ -91,7 +91,7 @@ def rivals(figure: Figure, means: list[dict[str, Any]]) -> None:
 def examples(figure: Figure, rows: list[Example], window_deg: float, threshold: float) -> None:
     everything = np.vstack([row.xy for row in rows])
     x, y = (np.linspace(axis.min() - window_deg / 2, axis.max() + window_deg / 2, 160) for axis in everything.T)
-    grid = figure.subplots(len(rows), 4, squeeze=False, sharex=True, sharey=True)
+    grid = figure.subplots(len(rows), 4, squeeze=False, subplot_kw={"xticks": [], "yticks": [], "frame_on": False})
     for panels, row in zip(grid, rows, strict=True):
         xy, groups = row.xy, row.labels
         titles = [
@@ -112,11 +112,9 @@ def examples(figure: Figure, rows: list[Example], window_deg: float, threshold: 
         for axes, title in zip(panels, titles, strict=True):
             axes.plot(*xy.T, "o", color=BLUE, markersize=2.5)
             axes.set(title=title, aspect="equal", xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
-        panels[0].set_ylabel("y (°)")
-    for axes, label in zip(
-        grid[-1], ("", f", window {window_deg:g}°", ", threshold 1", f", threshold {threshold:.2f}"), strict=True
-    ):
-        axes.set_xlabel(f"x (°){label}")
+    labels_below = "", f"Dashed circles: {window_deg:g}°", "Threshold 1", f"Threshold {threshold:.2f}"
+    for axes, label in zip(grid[-1], labels_below, strict=True):
+        axes.set_xlabel(label)
 
 
 def _outline_groups(axes: Axes, xy: Floats, labels: Ints, margin_deg: float) -> None:
