@@ -18,9 +18,9 @@ _HOLD_ENTRIES = ("stimuli", "tasks", "levels", "factors", "fields", "hold", "spa
 def config_files(config: Config, study: Study) -> dict[str, bytes]:
     """config.yaml, and the lab's own tables of positions that it names."""
     values, used = shareable(config), set(study.used.session)
-    ran = {file.record.task: file.record for name, file in study.files.items() if file.record and name in used}
+    records = [file.record for name, file in study.files.items() if file.record and name in used]
     # A session may have run with a preset, or before the config was edited.
-    for task, record in ran.items():
+    for (task, _), record in {(one.task, one.stimulus_set): one for one in records}.items():
         values |= {section: record.config[section] for section in ("monitor", "appearance", "session")}
         own, now = dict(record.config["tasks"][task]), values["tasks"].get(task, {}).get("observer", {})
         if record.format == 1:  # whose one observer held the parameters of every task

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.study.guessing import guessers
@@ -93,10 +94,11 @@ def exclude_by_performance(study: Study, rules: Exclusions) -> None:
 
 
 def _guessing(study: Study, task: str, rows: pd.DataFrame, rules: Exclusions) -> list[str]:
-    paradigm = paradigms()[rows.paradigm.iloc[0]] if len(rows) else None
-    if not paradigm or not pd.api.types.is_numeric_dtype(answers := rows[paradigm.reading.answer]):
+    reading = paradigms()[rows.paradigm.iloc[0]].reading if len(rows) else None
+    # Where other cues compete with the signal, someone who ignores it may be following one of them.
+    if not reading or not reading.signal_is_only_cue or not is_numeric_dtype(rows[reading.answer]):
         return []
-    found = guessers(rows.participant, paradigm.reading.signal(rows), answers, rows[study.factors[task]])
+    found = guessers(rows.participant, reading.signal(rows), rows[reading.answer], rows[study.factors[task]])
     away = found.surely if rules.guessing else []
     if away:
         study.notices.append(

@@ -65,7 +65,7 @@ def test_an_export_is_valid_bids_gives_the_same_results_and_regenerates_its_stim
     config = small(tasks=FACTORS, analysis={"compare": ["group"], "exclude": {"participants": ["sim05"]}})
     simulate(config, "number", 5, SESSIONS)
     simulate(config, "groups", 1, SESSIONS)
-    simulate(config, "proportion", 1, SESSIONS, condition={"attribute": "color", "total": 9})
+    simulate(config, "proportion", 1, SESSIONS, condition={"total": 9})
     people = "".join(f"sim0{at},{20 + at},weiblich,both,{'ba'[at % 2]}\n" for at in range(1, 6))
     Path("data/participants.csv").write_text("participant,age,sex,handedness,group\n" + people)
     assert dotlab("export", "--out", "bids").status == 0
@@ -77,13 +77,13 @@ def test_an_export_is_valid_bids_gives_the_same_results_and_regenerates_its_stim
     assert {"exposure", "group"} <= set(before.contrasts.factor)
     for name in ("estimates", "findings", "contrasts"):
         pd.testing.assert_frame_equal(getattr(after, name), getattr(before, name))
-    for name in ("dots", "color"):
+    for name in ("dots", "color", "orientation"):
         assert generate(exported.blueprint(name)).checksum == config.stimulus_set(name).checksum
     for table in Path("bids").rglob("*.tsv"):
         described = json.loads(table.with_suffix(".json").read_text(encoding="utf-8"))
         assert set(table.read_text().split("\n")[0].split("\t")) - set(described) <= {"participant_id", "stim_file"}
     assert dotlab("analyze", "bids", "--out", "again").status == 0
-    assert len(load_study(".", config.analysis).files) == 7  # an export within the study is not read with it
+    assert len(load_study(".", config.analysis).files) == 8  # an export within the study is not read with it
 
 
 def test_sessions_of_format_1_are_exported_with_a_config_that_loads(shipped):
