@@ -1,7 +1,6 @@
 """Appending trials to a session's files so that none is ever lost."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from io import FileIO
@@ -75,10 +74,12 @@ class _Log:
         there = self._path.stat() if self._path.exists() else None
         if there and os.path.samestat(there, os.fstat(self._file.fileno())) and there.st_size == len(self._whole):
             return
-        if there:
-            names = (self._path.with_name(f"{self._path.name}.edited-{number}") for number in count(1))
-            shutil.copyfile(self._path, next(name for name in names if not name.exists()))
-        replace_text(self._path, self._whole.decode())
+        found = self._path.read_bytes() if there else None
+        if found != self._whole:
+            if found is not None:
+                names = (self._path.with_name(f"{self._path.name}.edited-{number}") for number in count(1))
+                next(name for name in names if not name.exists()).write_bytes(found)
+            replace_text(self._path, self._whole.decode())
         self._file.close()
         self._file = _opened(self._path, "ab+")
 
