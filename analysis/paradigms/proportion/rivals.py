@@ -18,7 +18,7 @@ from dotlab.models.choice.search import Z_95
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.testing import Test
 
-_LEVELS_SIMULATED = 2400
+_LEVELS_SIMULATED = 1500
 _LARGEST_ERROR = 0.15  # of β_a − β_b; beyond it the estimate says nothing
 
 
