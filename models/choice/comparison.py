@@ -58,19 +58,21 @@ def rank(names: Sequence[str], evidence: Evidence) -> list[Standing]:
     """
     parts = evidence.deviance, evidence.expected, evidence.variance, evidence.used, evidence.apart
     deviance, expected, variance, used, apart = (part.sum(axis=0) for part in parts)
+    # A law has to win as a law, with one value for all totals, although it is not held to that when it is the rival.
+    whole, whole_used = evidence.whole_deviance.sum(axis=0), evidence.whole_used.sum(axis=0)
     # Answers that scatter more than the better model allows are worth fewer trials.
     scatter = np.maximum(deviance / np.maximum(expected, 1), 1)
-    gain = (deviance - deviance[:, None]) / np.minimum(scatter, scatter[:, None])
+    gain = (deviance - whole[:, None]) / np.minimum(scatter, scatter[:, None])
     margin = _MARGIN * len(evidence.deviance)
-    lead = gain - np.maximum(used[:, None] - used, -margin) - margin
+    lead = gain - np.maximum(whole_used[:, None] - used, -margin) - margin
     apart = np.maximum(apart, 1)
     z = np.where(lead > apart / 2, np.sqrt(np.abs(lead - apart / 4)), lead / np.sqrt(apart))
     itself = np.eye(len(names), dtype=bool)
     rivals, beaten = np.where(itself, np.inf, z).argmin(axis=1), ndtr(-np.where(itself, -np.inf, z).max(axis=0))
-    whole = evidence.whole_deviance.sum(axis=0), evidence.whole_expected.sum(axis=0)
-    table = np.column_stack([*whole, deviance_p_value(deviance, expected, variance), _pattern(evidence)]).tolist()
+    tests = deviance_p_value(deviance, expected, variance), _pattern(evidence)
+    table = np.column_stack([whole, evidence.whole_expected.sum(axis=0), *tests]).tolist()
     standings = [
-        Standing(names[i], *table[i], names[j], float(deviance[j] - deviance[i]), float(z[i, j]), float(beaten[i]))
+        Standing(names[i], *table[i], names[j], float(deviance[j] - whole[i]), float(z[i, j]), float(beaten[i]))
         for i, j in enumerate(rivals)
     ]
     return sorted(standings, key=lambda one: -one.lead_z)

@@ -90,7 +90,7 @@ def test_a_true_asymmetry_is_found_with_its_size_and_sign(analyse, write_answers
 
 
 def test_one_weber_fraction_gives_the_papers_falling_betas_and_is_not_ruled_out(analyse, write_answers):
-    write_answers(4, ("color", weber(0.2, spread=0), PAPER))
+    write_answers(6, ("color", lapsing(weber(0.2, spread=0)), PAPER))
     results = analyse("trials.csv")
     pooled = table("proportion-table1-binomial").query("participant == '(pooled)'")
     assert list((pooled.beta_a + pooled.beta_b) / 2) == pytest.approx([0.84, 0.77, 0.57, 0.39], abs=0.05)

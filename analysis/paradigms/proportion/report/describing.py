@@ -55,7 +55,7 @@ def _headline(cell: Cell[ProportionFit]) -> str:
 
 def _share(row: Summary) -> str:
     total = row.levels["total"]
-    return f"{row.beta.mean.estimate:.0%} of {'the' if total == 'mixed' else total} elements"
+    return f"{row.beta.mean.estimate:.0%} of {'the elements' if total == 'mixed' else counted(int(total), 'element')}"
 
 
 def _threats(fit: ProportionFit) -> Iterator[str]:

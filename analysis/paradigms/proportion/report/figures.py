@@ -64,7 +64,15 @@ def precision(figure: Figure, lines: list[Line]) -> None:
 def _people(axes: Axes, places: Sequence[float], averages: Sequence[Average], colour: str, name: str) -> None:
     for place, one in zip(places, averages, strict=True):
         x = place + 0.08 + np.linspace(0, 0.1, len(one.values))
-        axes.plot(x, one.values, ".", color=colour, alpha=0.35, markeredgewidth=0, rasterized=len(x) > 500)
+        axes.plot(
+            x,
+            one.values,
+            ".",
+            color=colour,
+            alpha=0.6 if len(x) < 30 else 0.25,
+            markeredgewidth=0,
+            rasterized=len(x) > 500,
+        )
     with_intervals(axes, places, [one.mean for one in averages], colour, linestyle="-", label=name)
 
 
@@ -91,8 +99,9 @@ def equality(figure: Figure, standards: list[Probes]) -> None:
         points.hlines(standard, place - 0.5, place + 0.5, GREY, ":", linewidth=0.7)
         _people(points, [place], [one.pse], colour, "")
     curves.set(xlabel="Probe (elements)", ylabel="Share of choices of the probe", ylim=(-0.03, 1.03))
-    curves.legend(loc="lower right")
-    points.set_xticks(range(len(names)), names, rotation=30, ha="right")
+    if len(standards) > 1:
+        curves.legend(loc="lower right")
+    points.set_xticks(range(len(names)), names, rotation=30 if len(names) > 2 else 0)
     points.set_ylabel("Point of equality (elements)")
 
 
