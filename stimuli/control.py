@@ -4,7 +4,7 @@ import numpy as np
 
 from dotlab.errors import InputError
 from dotlab.models.arrays import Floats, Ints
-from dotlab.stimuli.recipes import Control
+from dotlab.stimuli.recipes.dots import Control
 
 MAX_R_WITH_NUMBER = 0.1
 MAX_R_APART = 0.2

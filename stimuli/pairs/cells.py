@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from dotlab.stimuli.placement import shuffled
-from dotlab.stimuli.recipes import DEWIND_STEPS, Grouping, PairsRecipe
+from dotlab.stimuli.recipes.pairs import DEWIND_STEPS, Grouping, PairsRecipe
 
 _STREAM = 4
 

@@ -15,7 +15,7 @@ from dotlab.stimuli.pairs.cells import Cell, cells
 from dotlab.stimuli.pairs.pair import Pair
 from dotlab.stimuli.pairs.promises import check_promises
 from dotlab.stimuli.pairs.twins import candidate
-from dotlab.stimuli.placement import between, inner_half_axes, inside, scatter, shrunk
+from dotlab.stimuli.placement import between, capacity, inner_half_axes, inside, scatter, shrunk
 from dotlab.stimuli.recipes import PairsRecipe
 
 _TRIES = 1000
@@ -119,7 +119,10 @@ def _array(recipe: PairsRecipe, sizes: Floats, hull_deg2: float | None, joined: 
         field = shrunk(field, min(1.0, 1.05 * math.sqrt(hull_deg2 / _usual_hull_deg2(recipe, n, largest))))
     for _ in range(_TRIES):
         # The gap has some to spare where the positions are then scaled.
-        xy = scatter(n, field, largest, spacing * (1.05 if hull_deg2 else 1), rng)
+        apart = spacing * (1.05 if hull_deg2 else 1)
+        if hull_deg2 and n > capacity(field, largest, apart):
+            break
+        xy = scatter(n, field, largest, apart, rng)
         if hull_deg2:
             # An area between positions of four decimals has nine, so rounding leaves the same on every system.
             xy = (xy * math.sqrt(hull_deg2 / max(round(hull_area_deg2(xy), 9), 1e-9))).round(DECIMALS)

@@ -38,6 +38,7 @@ def main():
         lambda made: pil_image.create(made, antialiasing=True).save("theirs.png"), list(map(stimulus, arrays))
     )
     versus("A PNG of 1024 × 768 pixels", ours_s, "PyNSN", peer_s)
+    say("The four original sets", seconds(command_s("stimuli", "dots", "dots-feedback", "color", "orientation")))
     say(
         "The controlled preset, from the command line", seconds(command_s("stimuli", "dots-controlled", "--seed", 2027))
     )
