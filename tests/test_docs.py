@@ -1,5 +1,6 @@
 """The manual's commands, configs and Python examples, run as they are written on a study that is cut down in size."""
 
+import os
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+import dotlab as dotlab_package
 from dotlab.experiments.config import load_config
 from dotlab.experiments.rig.requirements import task_problems
 from dotlab.experiments.session.simulate import simulate
@@ -25,9 +27,13 @@ def text_of(page):
     return PAGES[page].read_text(encoding="utf-8")
 
 
-def blocks(page):
+def examples(text):
     """The language, the file name if there is one, and the text of each example."""
-    return re.findall(r"^ *```(\w+) ?(.*)\n((?s:.*?))^ *```$", text_of(page), re.M)
+    return re.findall(r"^ *```(\w+) ?(.*)\n((?s:.*?))^ *```$", text, re.M)
+
+
+def blocks(page):
+    return examples(text_of(page))
 
 
 def commands(text):
@@ -44,21 +50,27 @@ def try_config(text):
     shutil.rmtree("example", ignore_errors=True)
 
 
-@pytest.mark.parametrize("page", ["analysis.md", "configuration.md", "stimuli.md"])
+def runnable(page):
+    return any(language == "python" or commands(text) or "# config.yaml" in text for language, _, text in blocks(page))
+
+
+@pytest.mark.parametrize("page", sorted(set(filter(runnable, PAGES)) - {"README.md", "running.md", "recipes.md"}))
 def test_a_pages_examples_run(page, small, dotlab):
-    for language, name, text in blocks(page):
+    """A config holds for the commands of its part of the page."""
+    for part in text_of(page).split("\n## "):
         small()
-        if language == "csv":
-            Path(name).write_text(text, encoding="utf-8")
-        elif text.startswith("# config.yaml"):
-            try_config(text)
-        elif language == "yaml":
-            Path(text.split()[1]).write_text(text, encoding="utf-8")
-        elif language == "python":
-            subprocess.run([sys.executable, "-c", text], check=True)
-        for arguments in commands(text):
-            done = dotlab(*arguments)
-            assert done.status == 0, (arguments, done.err)
+        for language, name, text in examples(part):
+            if language == "csv":
+                Path(name).write_text(text, encoding="utf-8")
+            elif text.startswith("# config.yaml"):
+                try_config(text)
+            elif language == "yaml" and text.startswith("# "):
+                Path(text.split()[1]).write_text(text, encoding="utf-8")
+            elif language == "python":
+                subprocess.run([sys.executable, "-c", text], env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True)
+            for arguments in commands(text):
+                done = dotlab(*arguments)
+                assert done.status == 0, (arguments, done.err)
 
 
 @pytest.mark.window
@@ -77,9 +89,9 @@ def test_the_readme_and_the_assistants_guide_run_with_a_robot_that_is_interrupte
             assert screen.run(*arguments).returncode == 0, arguments
 
 
-def test_every_page_with_examples_is_run():
-    runnable = {page for page in PAGES for language, _, text in blocks(page) if language == "python" or commands(text)}
-    assert runnable <= {"README.md", "running.md", "analysis.md", "configuration.md", "stimuli.md"}
+def test_every_public_name_is_documented_and_can_be_imported():
+    assert set(dotlab_package.__all__) <= set(re.findall(r"\w+", text_of("python.md")))
+    assert all(getattr(dotlab_package, name) is not None for name in dotlab_package.__all__)
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))

@@ -50,7 +50,7 @@ class NumberObserver(Settings):
         n_dots = len(array)
         peers = [array, *(other for other in stimuli.main if len(other) == n_dots and other is not array)]
         sway = self.effect * self.relative("clustering_index", peers) + self.rival_sway(peers)
-        return float(self.answers(np.array([n_dots], dtype=float), sway[:1], limits, rng)[0])
+        return float(self.answers(np.full(len(peers), float(n_dots)), sway, limits, rng)[0])
 
     def answers(self, n_dots: Floats, sway: Floats, limits: tuple[float, float], rng: np.random.Generator) -> Floats:
         """`sway` is the log of the factor by which the cues change each estimate."""

@@ -50,6 +50,6 @@ _NUMBER = Paradigm(
     measures=Measures(MEASURES, measures, across_tasks=("power_law", "underestimation")),
     plan=plan,
     instruction="estimate how many dots there were, without counting",
-    demo=Demo(12, _truth),
+    demo=Demo(8, _truth),
 )
 PARADIGMS = [_NUMBER, replace(_NUMBER, name="number-feedback", title="Estimating number with feedback")]
