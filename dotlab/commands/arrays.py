@@ -9,9 +9,7 @@ from dotlab.commands.options import ConfigFile, Preset, load
 
 
 def stimuli(
-    names: Annotated[
-        list[str] | None, Argument(metavar="[SET]...", help="Default: every set of every task.")
-    ] = None,
+    names: Annotated[list[str] | None, Argument(metavar="[SET]...", help="Default: every set of every task.")] = None,
     seed: Annotated[int | None, Option(min=0, help="In place of the recipe's seed.")] = None,
     out: Annotated[Path | None, Option(help="Default: data/stimuli.")] = None,
     png: Annotated[bool, Option("--png", help="Export each array as the window shows it.")] = False,
