@@ -30,12 +30,12 @@ def distinct_ids(
         people.setdefault(key, {}).setdefault(origin, []).append((session, participant, given))
     names, apart = dict[tuple[str, str], str](), []
     for namesakes in people.values():
-        described = []
+        described, several_files = [], len({own[0][0] for own in namesakes.values()}) > 1
         for number, own in enumerate(namesakes.values(), start=1):
             given = own[0][2]
             name = f"{given} ({number})" if len(namesakes) > 1 else given
             names |= {(session, participant): name for session, participant, _ in own}
-            described.append(f"{name} in {own[0][0]}")
+            described.append(f"{name} in {own[0][0]}" if several_files else name)
         if len(namesakes) > 1:
             apart.append(some(described, 4))
     if apart:

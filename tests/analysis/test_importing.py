@@ -129,6 +129,12 @@ def test_an_answer_may_stand_on_a_row_of_its_own_but_one_with_no_stimulus_is_nam
     assert [(row["n_dots"], row["response"]) for row in rows_of("imported/trials.csv")] == [("2", "2")]
 
 
+def test_dates_and_run_numbers_in_file_names_make_no_conditions():
+    text = "block,red dots,key\nmain,%d,left\n"
+    run_import(CHOICES, _1_dots_2019_Jan_04_10h15=text % 7, _1_dots_2019_Feb_11_09h30=text % 6, _2_dots_2=text % 5)
+    assert "condition" not in rows_of("imported/trials.csv")[0]
+
+
 def test_a_total_that_does_not_add_up_is_refused():
     with pytest.raises(InputError, match="line 2: n_a and n_b do not add up"):
         run_import(CHOICES.replace("total: 10", "total: 10, n_b: 5"), _1_part="block,red dots,key\nmain,7,left\n")

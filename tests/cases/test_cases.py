@@ -102,6 +102,11 @@ def test_a_condition_can_come_from_the_file_name(case):
     assert study().factors == {"proportion": ["condition"]} and len(used) == 176
 
 
+def test_files_of_one_id_whose_names_differ_in_a_word_are_conditions_unasked(case):
+    assert "taken as the conditions adapted and plain" in case("standard-vs-probe-no-pse").out
+    assert study().levels == {"condition": ["adapted", "plain"]}
+
+
 def test_two_spellings_of_an_id_are_refused_and_a_negative_time_is_none():
     table = pd.read_csv(Path(__file__).with_name("ids-and-rt-codes") / "trials.csv", dtype=str)
     with pytest.raises(InputError, match="is participant 7 the same as 007"):

@@ -11,6 +11,7 @@ from dotlab.analysis.study.columns import all_fields, readings, taken_names
 from dotlab.analysis.study.copies import copied_rows
 from dotlab.analysis.study.finding import Found
 from dotlab.analysis.study.identities import distinct_ids
+from dotlab.analysis.study.importing.file_names import conditions_in_names
 from dotlab.analysis.study.importing.mapping import ImportMap, read_map
 from dotlab.analysis.study.importing.positions import Arrays
 from dotlab.analysis.study.importing.translating import recoded, translated, trial_rows
@@ -19,6 +20,7 @@ from dotlab.analysis.study.reading import IMPORT_NOTES, TrialFile
 from dotlab.analysis.study.rows import IMPOSSIBLE, Column, Rows, read_rows
 from dotlab.analysis.study.suspects import refuse_rows_that_are_not_trials, without_impossible_answers
 from dotlab.analysis.study.tidy import tidy_csv
+from dotlab.analysis.wording import listed
 from dotlab.errors import InputError
 from dotlab.files import replace_text
 from dotlab.stimuli.elements import arrays_text
@@ -49,7 +51,8 @@ def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | 
             raise InputError(f"{out / name} exists already, and is never written over. Choose another --out.")
     arrays = Arrays(mapping.positions, Path(map_path).parent) if mapping.positions else None
     named = uniquely_named(TrialFile(Found(path), path.name) for path in expanded(files))
-    cells, other_rows = _read_all(named, mapping, arrays)
+    conditions = conditions_in_names([file.path for file in named.values()], mapping)
+    cells, other_rows = _read_all(named, mapping, arrays, conditions)
     whole = {name: file for name, file in named.items() if file.rows}
     if 2 * len(whole) < len(named):
         first = next(file.damage for file in named.values() if file.damage)
@@ -63,6 +66,11 @@ def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | 
         )
     notices = [f"Passed over: {file.without_folders(file.damage, name)}" for name, file in named.items() if file.damage]
     notices += [file.without_folders(notice, name) for name, file in whole.items() for notice in file.notices]
+    if conditions:
+        notices.append(
+            f"The files' names are taken as the conditions {listed(sorted(set(conditions.values())))}. "
+            "`pool_despite: [condition]` in the config joins them."
+        )
     trials, _ = joined_rows({name: file.rows for name, file in whole.items() if file.rows})
     kept = copied_rows(trials, whole, notices.append) == ""
     notes = list(notices)  # the analysis speaks for itself of who is kept apart
@@ -95,7 +103,7 @@ def expanded(files: Sequence[Path | str]) -> list[Path]:
 
 
 def _read_all(
-    files: dict[str, TrialFile], mapping: ImportMap, arrays: Arrays | None
+    files: dict[str, TrialFile], mapping: ImportMap, arrays: Arrays | None, conditions: dict[Path, str]
 ) -> tuple[dict[str, dict[str, Column]], int]:
     """The columns to write of each file that can be read, and the number of rows that are not trials."""
     cells, other_rows, count = {}, 0, 0
@@ -105,6 +113,8 @@ def _read_all(
             whole = read_table(file.path, expected, tell=file.notices.append)
             table = trial_rows(whole, mapping, file.notices.append)
             ours = translated(table, mapping, arrays)
+            if file.path in conditions:
+                ours = ours.with_cells({"condition": [conditions[file.path]] * len(ours)})
             checked, rows = without_impossible_answers(
                 ours, lambda one: _checked(one, mapping, taken), file.notices.append
             )
