@@ -16,6 +16,13 @@ def binomial(beta_a, beta_b, n_a, n_b):
     return np.sum(stats.binom.pmf(k, n_a, beta_a) * beats, axis=0)
 
 
+def gaussian_error(n_a, n_b, share):
+    def misses(values):
+        return stats.norm.cdf((n_a - values[0] * n_b) / np.sqrt(n_a * values[1] + n_b * values[2])) - share
+
+    return 2 * optimize.least_squares(misses, [1, 1, 1], bounds=(1e-6, 1e4), gtol=1e-12).cost
+
+
 def shares(trials):
     counted = (trials.response == "a").groupby([trials.n_a, trials.n_b]).agg(["mean", "size"]).reset_index()
     return (counted[column].to_numpy() for column in counted)
@@ -58,6 +65,10 @@ def test_each_number_of_the_papers_design_is_what_scipy_finds(analyse, write_ans
         ):
             place = {"participant": name, "condition": f"{attribute} {total}", "model": model, "method": method}
             assert estimate(results, **place, parameter=parameter).estimate == pytest.approx(expected, 0.01, 0.003)
+        # Table 2, from Eq. 5 and the paper's counts of parameters, each with one more for the error.
+        errors = [np.sum((binomial(*betas, n_a, n_b) - share) ** 2), gaussian_error(n_a, n_b, share)]
+        row = estimate(results, **place | {"model": "comparison", "method": "paper"}, parameter="delta_aic")
+        assert row.estimate == pytest.approx(8 * np.log(errors[0] / errors[1]) + 2 * (3 - 5), abs=0.02)
         correct = 100 * np.mean((own.n_a > own.n_b) == (own.response == "a"))
         rows.append((name, attribute, total, betas[0] - betas[1], jnd, beta, w, correct))
     found = pd.DataFrame(rows, columns=["name", "attribute", "total", "gap", "jnd", "beta", "w", "percent_correct"])
@@ -97,6 +108,8 @@ def test_one_weber_fraction_gives_the_papers_falling_betas_and_is_not_ruled_out(
     across = estimate(results, participant="(group)", parameter="mean_w", condition="color")
     assert across.low < 0.2 < across.high < 0.22
     models = table("proportion-comparison").set_index("model")
+    assert models.deviance["Weber's law"] == pytest.approx(6 * (34 - 7), rel=0.3)  # levels less parameters
+    assert models.expected_deviance["Weber's law"] == pytest.approx(6 * (34 - 7), rel=0.1)
     assert models.remains["Weber's law"] and not models.remains["Constant decision noise"]
     assert results.findings.set_index("claim").verdict.choice_model in ("cannot tell", "weber")
 
