@@ -1,5 +1,7 @@
 """The numbers of the report, against values that are computed apart from the product."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -134,3 +136,12 @@ def test_a_fixed_standard_on_either_side_gives_the_point_of_equality(analyse, wr
     )
     assert list(table("proportion-point-of-equality").pse) == pytest.approx([19.2, 40], rel=0.04)
     assert "looked as many as the standard of 24" in words(results)
+
+
+def test_two_imported_runs_against_a_standard_get_a_point_of_equality_each(dotlab, analyse):
+    case = Path(__file__).parents[2] / "cases" / "standard-vs-probe-no-pse"
+    assert dotlab("import", *case.glob("run_*"), "--map", case / "map.yaml", "--out", "imported").status == 0
+    found = analyse("imported").estimates.query("model == 'point_of_equality' and participant == '(pooled)'")
+    for condition, pse in (("plain", 25.0), ("adapted", 19.1)):
+        own = found[found.condition.str.contains(condition)].set_index("parameter").estimate
+        assert (round(own.pse, 1), round(own.sigma, 2)) == (pse, 0.11)
