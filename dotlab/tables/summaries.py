@@ -6,7 +6,10 @@ from itertools import pairwise
 
 from dotlab.tables.table import MISSING, NUMBER, Table
 
-_WORDS = ("total", "totaal", "sum", "somme", "gesamt", "mean", "average", "avg", "median", "mittelwert", "moyenne")
+_WORDS = (
+    "total", "totaal", "sum", "somme", "gesamt", "yhteensä", "razem", "итого", "合计", "合計",
+    "mean", "average", "avg", "median", "mittelwert", "moyenne",
+)  # fmt: skip
 _LABEL = re.compile(rf"(.* )?({'|'.join(_WORDS)})(s|e|me|a)?:?|subtotal:?", re.IGNORECASE)
 # These are also people's names and initials, so they count only below a row that is surely a summary.
 _FURTHER = re.compile(r"(sd|std|stdev|sem?|min(imum)?|max(imum)?|count|n):?", re.IGNORECASE)
@@ -19,7 +22,7 @@ def summary_rows(table: Table) -> set[int]:
         return found
     for column in columns:
         text = "\n".join(column).lower()
-        if text.islower() and any(word in text for word in _WORDS):
+        if (text.islower() or not text.isascii()) and any(word in text for word in _WORDS):
             found |= _labelled(column, columns)
     if not found and _sums_the_rest(columns):
         found.add(len(table) - 1)
@@ -47,11 +50,11 @@ def _labelled(column: Sequence[str], columns: list[Sequence[str]]) -> set[int]:
 
 
 def _sums_the_rest(columns: list[Sequence[str]]) -> bool:
-    """Whatever its label or language: the last row holds sums, and elsewhere nothing that an earlier row has."""
-    if len(columns[0]) <= _ROWS_TO_SUM:
-        return False
-    words = [column for column in columns if not _is_number(column[-1]) and (column[-1] or column[-2])]
-    if not words or any(column[-1] and column[-1] in column[:-1] for column in words):
+    """Whatever its label: the last row holds sums, and a gap or a word where no other row has one.
+
+    A whole and ordinary row is data, even if its numbers happen to be the sums.
+    """
+    if len(columns[0]) <= _ROWS_TO_SUM or not any(map(_ends_oddly, columns)):
         return False
     numeric, summed = [column for column in columns if _is_number(column[-1])], 0
     for column in numeric:
@@ -63,6 +66,13 @@ def _sums_the_rest(columns: list[Sequence[str]]) -> bool:
             return False
         summed += len(values) >= _ROWS_TO_SUM and last != 0
     return summed >= 2
+
+
+def _ends_oddly(column: Sequence[str]) -> bool:
+    if not column[-1]:
+        return all(column[:-1])
+    is_word = not _is_number(column[-1]) and column[-1].casefold() not in MISSING
+    return is_word and all(map(_is_number, column[:-1]))
 
 
 def _is_number(cell: str) -> bool:

@@ -104,12 +104,19 @@ def test_a_row_that_sums_up_is_named_and_passed_over(tmp_path, caplog, rows):
         "who,judged,n\nAl,mean,1\nAl,sum,2\nAl,mean,3\nAl,sum,4\n",
         "who,age\nAl,20\nBo,21\nMax,22\nSD,23\n",
         "who,n,note\nAl,1,\nAl,2,lost the total\nAl,3,\nAl,4,\n",
+        "who,x,y\na,1,1\na,2,1\na,1,3\nb,4,5\n",
+        "who,n,said,note\nAl,5,4,\nAl,10,9,\nAl,15,13,tired\nAl,30,26,\n",
         "who,n,said\nAl,1,1\nAl,2,2\nAl,3,3\nAl,6,6\n",
     ],
 )
 def test_data_that_only_look_like_a_summary_are_kept(tmp_path, text):
     (tmp_path / "d.csv").write_text(text)
     assert len(read_table(tmp_path / "d.csv", ["who"])) == 4
+
+
+def test_a_word_of_any_language_among_trial_numbers_marks_a_row_of_sums(tmp_path):
+    (tmp_path / "d.csv").write_text("trial,n,said\n1,5,4\n2,10,9\n3,15,13\nToplam,30,26\n")
+    assert len(read_table(tmp_path / "d.csv")) == 3
 
 
 def test_each_of_several_joined_files_is_read_by_its_own_header(tmp_path):
