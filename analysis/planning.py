@@ -1,5 +1,6 @@
 """What a design will be able to show, simulated before anyone is tested."""
 
+import math
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from dotlab.analysis.contrasts.planning import compared_in, plan_contrasts
-from dotlab.analysis.figures import COLOURS, PAGE_IN, draw_picture
+from dotlab.analysis.figures import PAGE_IN, draw_picture, level_colours
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.paradigms.paradigm import Plan, Question
 from dotlab.analysis.report.output import publish
@@ -17,6 +18,8 @@ from dotlab.analysis.section import Plot
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.tasks.task import Condition
+
+_PANELS_ACROSS = 3
 
 
 def plan(config: Config, task: str, question: Question | None = None, condition: Condition | None = None) -> Plan:
@@ -40,9 +43,7 @@ def plan_text(planned: Plan) -> str:
 
 def save_plan(planned: Plan, out: Path) -> list[str]:
     """Write plan.csv, plan.png and plan.svg, and say which of them was kept as it had been edited."""
-    table = pd.DataFrame(planned.records)
-    rows = table.condition.nunique() if "condition" in table else 1
-    plot = planned.plot or Plot("plan", "", (PAGE_IN, 0.5 + 2.2 * rows), _draw_sizes, (table, planned.meanings))
+    plot = planned.plot or _by_size(pd.DataFrame(planned.records), planned.meanings)
     picture = draw_picture(plot.draw, plot.arguments, plot.size_in, "simulated")
     files = {
         "plan.csv": table_csv(planned.records, "simulated").encode(),
@@ -52,22 +53,20 @@ def save_plan(planned: Plan, out: Path) -> list[str]:
     return publish(out, files)
 
 
-def _draw_sizes(figure: Figure, table: pd.DataFrame, meanings: Mapping[str, str]) -> None:
-    measures = [name for name in meanings if name in table]
-    conditions = list(table.groupby("condition", sort=False)) if "condition" in table else [("", table)]
-    for panels, (condition, rows) in zip(
-        figure.subplots(len(conditions), len(measures), squeeze=False), conditions, strict=True
-    ):
-        for axes, measure in zip(panels, measures, strict=True):
-            for index, (trials, own) in enumerate(rows.groupby("trials")):
-                axes.plot(
-                    own.participants, own[measure], "o-", color=COLOURS[index % len(COLOURS)], label=f"{trials} trials"
-                )
-            axes.set(
-                xlabel="Participants",
-                title=condition,
-                xticks=rows.participants.unique(),
-                ylim=(0, None if "error" in measure else 1.03),
-            )
-            axes.set_ylabel(textwrap.fill(meanings[measure], 30))
-        panels[0].legend()
+def _by_size(table: pd.DataFrame, meanings: Mapping[str, str]) -> Plot:
+    """A panel for each condition and measure."""
+    conditions = table.groupby("condition", sort=False) if "condition" in table else [("", table)]
+    panels = [(name, rows, one, meanings[one]) for name, rows in conditions for one in meanings if one in table]
+    return Plot("plan", "", (PAGE_IN, 0.6 + 2.2 * math.ceil(len(panels) / _PANELS_ACROSS)), _draw_sizes, (panels,))
+
+
+def _draw_sizes(figure: Figure, panels: list[tuple[str, pd.DataFrame, str, str]]) -> None:
+    for place, (condition, rows, measure, meaning) in enumerate(panels, start=1):
+        axes = figure.add_subplot(math.ceil(len(panels) / _PANELS_ACROSS), min(len(panels), _PANELS_ACROSS), place)
+        sizes = rows.groupby("trials")
+        for (trials, own), colour in zip(sizes, level_colours(len(sizes)), strict=True):
+            axes.plot(own.participants, own[measure], "o-", color=colour, label=f"{trials} trials")
+        axes.set(xlabel="Participants", title=condition, xticks=rows.participants.unique())
+        axes.set(ylabel=textwrap.fill(meaning, 32), ylim=(0, 1.03 if "(share)" in meaning else None))
+        if measure == panels[0][2]:
+            axes.legend(handlelength=1)
