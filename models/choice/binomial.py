@@ -73,8 +73,7 @@ BETAS = tuple(Parameter(name, BETA_LOW, BETA_HIGH, (0.03, 0.97)) for name in ("b
 TIES = Parameter("ties", 0.0, 1.0, (0.2, 0.8), neutral=0.5, prior_sd=0.5)
 
 # `ties` is the share of ties that go to A. In the paper it is a half.
-BINOMIAL_WITH_TIES = ChoiceModel("binomial", (*BETAS, TIES), _curve, "the binomial model")
-BINOMIAL = BINOMIAL_WITH_TIES.tied("binomial", ties=0.5)
+BINOMIAL = ChoiceModel("binomial", (*BETAS, TIES), _curve, "the binomial model").tied("binomial", ties=0.5)
 SYMMETRIC_BINOMIAL = BINOMIAL.tied("binomial_symmetric", beta_a="beta", beta_b="beta")
 
 

@@ -96,7 +96,7 @@ def rates(truth, design, people, studies, rng):
     return {
         "right": np.mean([name in truth.models for name in named]),
         "wrong": np.mean([name not in (*truth.models, "cannot tell") for name in named]),
-        "true one ruled out": np.mean([not any(one.standing(m).remains for m in truth.models) for one in found]),
+        "nearest ruled out": np.mean([not any(one.standing(m).remains for m in truth.models) for one in found]),
         "asymmetry": np.mean([one["", "beta_asymmetry"] == "yes" for one in said]),
         "bias": np.mean([one["", "choice_bias"] == "yes" for one in said]),
     }
