@@ -49,7 +49,7 @@ class Observer:
     drift: float = 0.0
 
     def felt(self, table, side):
-        n, area, hull = (table[f"{name}_{side}"].to_numpy() for name in ("n", "total_area_deg2", "hull_area_deg2"))
+        n, area, hull = (table[f"{name}_{side}"].to_numpy(float) for name in ("n", "total_area_deg2", "hull_area_deg2"))
         felt = n**self.number * area**self.area * hull**self.hull
         if self.looks:
             felt = felt * np.where(table.grouped == side, table.grouping.map(self.looks).fillna(1), 1)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dotlab.analysis.paradigms.comparison.trials import Trials, with_shifts
+from dotlab.analysis.paradigms.comparison.fitting import lapsing, with_shifts
+from dotlab.analysis.paradigms.comparison.trials import Trials
 from dotlab.models.arrays import Ints
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.fitting import ChoiceFit
@@ -53,7 +54,7 @@ def points_of_equality(
                 alike.setdefault((series, bool(np.ptp(choices.cues["bias"]))), {})[name] = choices
     found: dict[str, dict[Series, ChoiceFit]] = {name: {} for name in people}
     for (series, both_sides), members in sorted(alike.items()):
-        model = with_shifts(POINT_OF_EQUALITY, ["bias"] if both_sides else [])
+        model = lapsing(with_shifts(POINT_OF_EQUALITY, ["bias"] if both_sides else []))
         for name, fit in zip(members, fit_equality(list(members.values()), profiled, model), strict=True):
             found[name][series] = fit
     return found

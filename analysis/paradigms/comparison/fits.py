@@ -10,6 +10,7 @@ from dotlab.analysis.findings import GROUP, POOLED, Estimate, Levels, estimates_
 from dotlab.analysis.paradigms.comparison.accuracy import Score, accuracy
 from dotlab.analysis.paradigms.comparison.conclusions import Conclusions, conclude, extra_needed
 from dotlab.analysis.paradigms.comparison.equality import Series, series_in
+from dotlab.analysis.paradigms.comparison.fitting import lapsing
 from dotlab.analysis.paradigms.comparison.observers import (
     Observer,
     compared_models,
@@ -101,7 +102,7 @@ def _models(trials: Trials, everyone: list[Observer], conclusions: Conclusions) 
     for name, model in choice_models("comparison").items():
         if name not in (WEBER.name, CUES.name):
             answers = [own for rows in able.values() if (own := trials.by_cues(rows))]
-            yield name, _values(model, dict(zip(able, fit_each(trials.shifted(model), answers), strict=True)))
+            yield name, _values(model, dict(zip(able, fit_each(lapsing(trials.shifted(model)), answers), strict=True)))
 
 
 def _values(model: ChoiceModel, fits: Mapping[str, ChoiceFit], *more: str) -> dict[str, dict[str, Interval]]:

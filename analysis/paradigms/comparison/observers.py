@@ -7,6 +7,7 @@ import numpy as np
 
 from dotlab.analysis.findings import POOLED
 from dotlab.analysis.paradigms.comparison.equality import Series, points_of_equality, series_in
+from dotlab.analysis.paradigms.comparison.fitting import fit_people, lapsing
 from dotlab.analysis.paradigms.comparison.strategies import (
     CHANCE,
     CONSTANT,
@@ -21,7 +22,7 @@ from dotlab.analysis.paradigms.comparison.trials import Trials
 from dotlab.models.arrays import Ints
 from dotlab.models.choice.choices import batches
 from dotlab.models.choice.evidence import Evidence, weigh
-from dotlab.models.choice.fitting import ChoiceFit, fit_each
+from dotlab.models.choice.fitting import ChoiceFit
 from dotlab.models.choice.ratio import CUES, WEBER
 from dotlab.models.choice.registry import choice_models
 
@@ -102,8 +103,8 @@ def _observe(trials: Trials, people: Mapping[str, Ints], intervals: bool) -> lis
     found = strategies(trials, {name: choices for name, choices in varied.items() if choices}, intervals)
     rivals = {name: own.rival for name, own in found.items() if own.rival}
     able = [name for name in people if not reasons[name] and name not in rivals]
-    fits = fit_each(
-        trials.shifted(WEBER), [by_number[name] for name in able], (*WEBER.names, "lapse") if intervals else ()
+    fits = fit_people(
+        lapsing(trials.shifted(WEBER)), [by_number[name] for name in able], (*WEBER.names, "lapse") if intervals else ()
     )
     webers = dict(zip(able, fits, strict=True))
     series = {name: series_in(trials, rows) for name, rows in people.items()}

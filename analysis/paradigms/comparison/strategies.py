@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, xlogy
 
+from dotlab.analysis.paradigms.comparison.fitting import fit_people, lapsing
 from dotlab.analysis.paradigms.comparison.trials import Trials
 from dotlab.models.arrays import Floats
 from dotlab.models.choice.choices import Choices
@@ -22,6 +23,8 @@ CONSTANT, REVERSED, GUESSING, CHANCE, ONE_RATIO = "one key", "reversed keys", "g
 # The least that a cue must vary by itself: in log₂ units, and as a share of all its variation.
 _LEAST_SD, _LEAST_SHARE = 0.01, 0.1
 SURE_Z, SURE_LEAD, FAR_DEG = 2.33, 6.0, 30.0
+# Number alone is good enough unless it misses this share of the deviance that all the weights explain.
+MISSED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,7 @@ def layout_of(choices: Choices) -> Layout:
 
 def cue_model(trials: Trials, fitted: Sequence[str]) -> ChoiceModel:
     held = {name: 0.0 for name in WEIGHTS if name not in fitted}
-    return trials.shifted(CUES.tied(CUES.name, **held) if held else CUES).with_lapse()
+    return lapsing(trials.shifted(CUES.tied(CUES.name, **held) if held else CUES))
 
 
 def strategies(trials: Trials, people: Mapping[str, Choices], intervals: bool) -> dict[str, Strategy]:
@@ -136,7 +139,7 @@ def strategies(trials: Trials, people: Mapping[str, Choices], intervals: bool) -
 
 def _alike(trials: Trials, layout: Layout, people: list[Choices], intervals: bool) -> Iterator[Strategy]:
     model, has_rivals = cue_model(trials, layout.fitted), bool(set(layout.fitted) - {NUMBER})
-    fits = fit_each(model, people, (*layout.apart, "bias", "lapse") if intervals and has_rivals else ())
+    fits = fit_people(model, people, (*layout.apart, "bias", "lapse") if intervals and has_rivals else ())
     # A cue that rests on something unknown cannot be named.
     unknown = [index for index, name in enumerate(WEIGHTS) if name != NUMBER and name not in trials.known]
     cues = [cue for cue in SINGLE_CUES if not any(cue.axis[index] for index in unknown)]
@@ -158,7 +161,11 @@ def _rivals(
     """A cue stands in for number if it surely fits better and leaves nothing over, or if the weights are far off."""
     by_number = _alone(trials, cues[0], people)
     gains = [2 * (alone.loss - fit.loss) for alone, fit in zip(by_number, fits, strict=True)]
-    suspects = [index for index, gain in enumerate(gains) if gain > SURE_LEAD]
+    suspects = [
+        index
+        for index, gain in enumerate(gains)
+        if gain > max(SURE_LEAD, MISSED_SHARE * _explained(people[index], fits[index]))
+    ]
     by_cue = [_alone(trials, cue, [people[index] for index in suspects]) for cue in cues[1:]]
     freedom, found = max(len(layout.fitted) - 1, 1), {}
     for index, own in zip(suspects, zip(*by_cue, strict=True), strict=True):
@@ -172,6 +179,12 @@ def _rivals(
         if (leads and suffices) or far:
             found[index] = cue.name if best.values[0] > 0 else cue.opposite
     return found
+
+
+def _explained(choices: Choices, fit: ChoiceFit) -> float:
+    """The deviance that a fit explains beyond a bias."""
+    counts = np.array([choices.chose_a.sum(), (choices.trials - choices.chose_a).sum()])
+    return float(-2 * (xlogy(counts, counts / counts.sum()).sum() + fit.loss))
 
 
 def _alone(trials: Trials, cue: Cue, people: list[Choices]) -> list[ChoiceFit]:

@@ -1,23 +1,21 @@
 """The trials as the fits take them: the log ratio of each cue, and the part that each array plays."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
+from dotlab.analysis.paradigms.comparison.fitting import with_shifts
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.choices import Choices
-from dotlab.models.choice.model import ChoiceModel, Displays, Parameter, density
+from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.standard import standard_side
 
 CUES = ("size", "spacing")
 UNGROUPED = "none"
 _FEWEST_PROBES = 3
-# So wide that it only settles the shift of a grouping that someone never saw.
-_SHIFT = Parameter("", -8.0, 8.0, (-1.0, 1.0), neutral=0.0, prior_sd=10.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +51,9 @@ class Trials:
 
     @cached_property
     def shifts(self) -> dict[str, Floats]:
-        """A predictor for each grouping. If the grouped array never changes sides, the bias stands for the first."""
+        """A predictor for each grouping, or else for the probe. If it never changes sides, the bias is the first."""
         first = int(np.ptp(self.grouped) == 0)
-        return {shift_name(at): self.grouped * (self.grouping == at) for at in range(first, len(self.groupings))}
+        return {shift_name(at): self.grouped * (self.grouping == at) for at in range(first, len(self.groupings) or 1)}
 
     @cached_property
     def rows(self) -> list[Ints]:
@@ -80,7 +78,7 @@ class Trials:
         return self._tally(rows, cues | self.shifts) if len(rows := rows[self.complete[rows]]) else None
 
     def shifted(self, model: ChoiceModel) -> ChoiceModel:
-        """Each grouping moves the criterion, or its effect would pass for noise."""
+        """Each grouping, or being the probe, moves the criterion. Its effect would otherwise pass for noise."""
         return with_shifts(model.with_bias(), list(self.shifts))
 
     @cached_property
@@ -94,21 +92,6 @@ class Trials:
 
 def shift_name(grouping: int) -> str:
     return f"shift_{grouping}"
-
-
-def with_shifts(model: ChoiceModel, names: Sequence[str]) -> ChoiceModel:
-    """P = Φ(Φ⁻¹(p) + Σ shift·cue), with a parameter for each named cue."""
-    own = len(model.parameters)
-
-    def curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
-        p, slopes = model.curve(np.ascontiguousarray(values[:, :own]), displays)
-        x = np.array([displays.cues[name] for name in names])
-        z, shift = ndtri(p.clip(1e-14, 1 - 1e-14)), values[:, own:] @ x
-        stretch = np.exp((-shift * (z + shift / 2)).clip(max=30))
-        return ndtr(z + shift), np.concatenate([stretch[:, None] * slopes, density(z + shift)[:, None] * x], axis=1)
-
-    added = (replace(_SHIFT, name=name) for name in names)
-    return replace(model, parameters=(*model.parameters, *added), curve=curve) if names else model
 
 
 def trials_of(table: pd.DataFrame) -> Trials:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dotlab.analysis.paradigms.comparison.claims import title
 from dotlab.analysis.paradigms.comparison.equality import RISING_Z
 from dotlab.analysis.paradigms.comparison.fits import EQUALITY, ComparisonFit
-from dotlab.analysis.paradigms.comparison.strategies import FAR_DEG, SURE_LEAD, SURE_Z
+from dotlab.analysis.paradigms.comparison.fitting import LAPSE_PRIOR
+from dotlab.analysis.paradigms.comparison.strategies import FAR_DEG, MISSED_SHARE, SURE_LEAD, SURE_Z
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
-from dotlab.models.choice.model import LAPSE
 
 DEWIND = (
     "DeWind, N. K., Adams, G. K., Platt, M. L., & Brannon, E. M. (2015). Modeling the approximate number system to "
@@ -24,10 +24,11 @@ def methods(found: ComparisonFit) -> Iterator[Method]:
             ("accuracy",),
         )
     if found.models or found.equalities:
-        shifts = " In the models of all trials, each grouping added its own shift to z." if found.trials.shifts else ""
+        shifted = "each grouping" if found.trials.groupings else "being the probe"
+        shifts = f" In the models of all trials, {shifted} added its own shift to z." if found.trials.shifts else ""
         yield Method(
             "The chance of choosing the left or first array, A, was modelled as lapse/2 + (1 − lapse)·Φ(z), and fitted "
-            f"to each participant and to the pooled trials by likelihood, with a Beta(1, {LAPSE.prior_b:g}) prior on "
+            f"to each participant and to the pooled trials by likelihood, with a Beta(1, {LAPSE_PRIOR:g}) prior on "
             "the lapse rate and 95% profile-likelihood intervals. Means have t intervals across participants, widened "
             f"where the participants' own intervals imply more.{shifts}",
             (),
@@ -35,7 +36,8 @@ def methods(found: ComparisonFit) -> Iterator[Method]:
     if "weber" in found.models:
         yield Method(
             "For the Weber fraction w, z = (n_A − n_B)/(w·√(n_A² + n_B²)) + bias. It was given to participants whose "
-            f"choices rose with the ratio (trend z ≥ {SURE_Z:g}) and followed no other cue.",
+            f"choices rose with the ratio (trend z ≥ {SURE_Z:g}) and followed no other cue. Its intervals, like "
+            "those of any cue weights, were widened by √(1 + 2k/Σ4p(1 − p)) for k parameters, to allow for few trials.",
             ("weber",),
         )
     if "cues" in found.models:
@@ -60,8 +62,9 @@ def _cues_text(found: ComparisonFit) -> str:
     return (
         "Following DeWind et al. (2015), z was a bias plus weighted log₂ ratios of number, Size (total area²/n) and "
         f"Spacing (field area²/n), as far as the design varied them apart.{field} A participant's nearest cue is the "
-        "one at the smallest angle from their weights. They were taken to follow another cue if it alone beat number "
-        f"alone by a deviance of {SURE_LEAD:g} and was not rejected (p ≥ 0.01), or if number alone was rejected "
+        "one at the smallest angle from their weights. They were taken to follow another cue if number alone missed "
+        f"{MISSED_SHARE:.0%} of the explained deviance, and either that cue alone beat it by {SURE_LEAD:g} and was not "
+        "rejected (p ≥ 0.01), or number alone was rejected "
         f"(p < 0.001) and their weights lay over {FAR_DEG:g}° from it. Mean weights were tested by t tests across "
         "participants, or by a Wald test for one. An estimate with over twice the median error was weighted down, and "
         "variance that the arrays shared between participants was added. Choices were said to follow number only if "
