@@ -12,12 +12,14 @@ from dotlab.models.choice.comparison import Standing, rank
 from dotlab.models.choice.designs import expected_answers, fitted_chances, naming_rates, pools
 from dotlab.models.choice.evidence import Evidence, weigh
 from dotlab.models.choice.fitting import fit_each
+from dotlab.models.choice.gaussian import CONSTANT_NOISE, SYMMETRIC_GAUSSIAN
 from dotlab.models.choice.ratio import WEBER
 from dotlab.models.choice.registry import choice_models
 from dotlab.models.choice.search import Z_95
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.testing import Test
 
+_CURVES_FOR_BIAS = (WEBER, SYMMETRIC_GAUSSIAN.with_bias(), CONSTANT_NOISE)
 _LEVELS_SIMULATED = 1500
 _LARGEST_ERROR = 0.15  # of β_a − β_b; beyond it the estimate says nothing
 
@@ -37,9 +39,10 @@ class Observers:
 
 def observe(people: Sequence[Choices]) -> Observers:
     stacks = [batch for batch, _ in batches(people)]
-    bias, low, high = np.array(
-        [[*vars(fit.parameters["bias"]).values()] for fit in fit_each(WEBER, people, ["bias"])]
-    ).T
+    # The bias of a curve that fits badly is noisy, so each participant's comes from the curve that suits them.
+    curves = zip(*(fit_each(model, people, ["bias"]) for model in _CURVES_FOR_BIAS), strict=True)
+    best = [min(fits, key=lambda fit: fit.deviance).parameters["bias"] for fits in curves]
+    bias, low, high = np.array([(one.estimate, one.low, one.high) for one in best]).T
     return Observers(
         weigh(list(choice_models().values()), stacks), asymmetries(stacks), bias, (high - low) / (2 * Z_95)
     )

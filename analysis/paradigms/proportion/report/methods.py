@@ -67,8 +67,8 @@ def _across_totals(fit: ProportionFit) -> Method:
         "A model was named only if its summed deviance beat every rival's, after a charge for the parameters used, by "
         "a one-sided z test at the least favourable distance between the two models; and only if neither its deviance "
         f"nor the residuals that participants shared showed a misfit at p < {POOR_FIT}. How often each true "
-        "model would be named was found by simulating the design. The overall bias is that of Weber's law, fitted "
-        "across totals. "
+        "model would be named was found by simulating the design. A participant's overall bias is that of Weber's "
+        "law, of equal noise on each element or of constant noise, whichever fitted best across totals. "
     )
     if any(one.conclusions.asymmetry for one in fit.across.values()):
         text += (
