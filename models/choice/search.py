@@ -104,6 +104,8 @@ def profile_limits(model: ChoiceModel, batch: Choices, values: Floats, loss: Flo
     information = np.einsum("rpl,rpl->rp", slopes, slopes) + model.penalty(values)[2] + 1e-12
     usual = np.array([parameter.usual[1] - parameter.usual[0] for parameter in model.parameters])
     step = np.minimum(np.minimum(1.2 * Z_95 / np.sqrt(information), usual / 4)[row, index], room)
+    # In a short session the likelihood ratio runs larger than chi-square. This factor was found by simulation.
+    shortness = 1 + 2 * len(model.parameters) / np.maximum(np.atleast_2d(batch.trials).sum(axis=1), 20)
     inner, inner_z, outer, outer_z = np.zeros((4, len(row)))
     start, active = values[row], np.flatnonzero(room > 1e-9)
     for _ in range(30):
@@ -112,7 +114,7 @@ def profile_limits(model: ChoiceModel, batch: Choices, values: Floats, loss: Flo
         tried, own = start[active], batch.rows(row[active])
         tried[np.arange(len(active)), index[active]] = (centre + sign * step)[active]
         fitted, reached = refit(model, own, own.share_a, tried, fixed=index[active], tolerance=3e-3)
-        z = np.sqrt(2 * np.maximum(reached - loss[row[active]], 0))
+        z = np.sqrt(2 * np.maximum(reached - loss[row[active]], 0)) / shortness[row[active]]
         inside, beyond = active[z <= Z_95], active[z > Z_95]
         inner[inside], inner_z[inside], start[inside] = step[inside], z[z <= Z_95], fitted[z <= Z_95]
         outer[beyond], outer_z[beyond] = step[beyond], z[z > Z_95]

@@ -143,7 +143,7 @@ def test_a_profile_interval_ends_where_scipys_refit_has_dropped_by_1_92(rng, mod
     bounds = list(zip(full.low, full.high, strict=True))[1:]
     interval = fit_each(model, [data])[0].parameters[model.names[0]]
     best, *ends = (optimize.minimize(loss, values[1:], (x,), bounds=bounds).fun for x in vars(interval).values())
-    assert np.array(ends) - best == pytest.approx([1.92] * 2, abs=0.03)
+    assert np.array(ends) - best == pytest.approx([1.92 * (1 + 2 * len(values) / 1200) ** 2] * 2, abs=0.03)
 
 
 def test_perfect_answers_are_at_the_bound_but_keep_an_interval(rng):

@@ -44,7 +44,7 @@ def _at_each_total(fit: ProportionFit) -> Method:
     text += (
         "Every model allowed for a bias, and for a lapse rate with a Beta(1, 20) prior. Where the two kinds of element "
         f"had their own parameters, the bias had a normal prior with an SD of {BIAS_SD}. Intervals are 95% "
-        "profile-likelihood intervals."
+        "profile-likelihood intervals, with the limit on z multiplied by 1 + 2 × parameters / trials."
     )
     if any(len(row.beta.values) > 1 for row in fit.summaries):
         text += " Means over participants have t intervals, widened where their own intervals implied more."
