@@ -9,7 +9,7 @@ from dotlab.analysis.paradigms.comparison.strategies import NUMBER
 from dotlab.analysis.wording import counted, listed
 from dotlab.models.choice.registry import choice_models
 from dotlab.models.statistics.intervals import Interval
-from dotlab.models.statistics.testing import ALPHA, Test
+from dotlab.models.statistics.testing import ALPHA
 
 NAMES = {NUMBER: "number", "size": "Size", "spacing": "Spacing"}
 _MEASURED = {"size": "the dots' areas", "spacing": "the arrays' field areas"}
@@ -147,7 +147,7 @@ def _model(found: Conclusions) -> Claim:
         *asked,
         Verdict(CANNOT_TELL, unsure),
         sure if best.fits else None,
-        Test("z", best.lead_z, (), best.lead_p_value) if best.fits else None,
+        found.lead if best.fits else None,
         f"Deviance lead of {best.model} over {best.rival}",
         Interval(best.lead),
     )

@@ -16,8 +16,9 @@ from dotlab.models.choice.comparison import Standing, rank
 from dotlab.models.choice.evidence import Evidence
 from dotlab.models.choice.search import Z_95
 from dotlab.models.statistics.intervals import Interval, t_interval
-from dotlab.models.statistics.testing import Test, student
+from dotlab.models.statistics.testing import Test, one_sample, student
 
+FEWEST_FOR_A_GROUP = 5
 # The most of number's weight that a single cue brings with each unit of Size's: total perimeter, and smaller dots.
 _WITH_SIZE = (3.0, -1.0)
 # And with each unit of Spacing's: field area, and density.
@@ -48,7 +49,7 @@ class Shift:
 class Conclusions:
     """`layout` is the usual one. `beyond` is the part of number's weight that other cues cannot account for.
 
-    `rivals` counts those who follow each other cue. `standings` has the leading model first.
+    `rivals` counts those who follow each other cue. `standings` has the leading model first, and `lead` tests it.
     """
 
     people: int
@@ -59,6 +60,7 @@ class Conclusions:
     rivals: Mapping[str, int]
     shifts: Sequence[Shift]
     standings: Sequence[Standing]
+    lead: Test | None
     has_standard: bool
     names_grouped: bool
 
@@ -68,6 +70,8 @@ def conclude(trials: Trials, observers: Sequence[Observer], evidence: Evidence |
     layout = Counter(one.layout for one in found).most_common(1)[0][0] if found else None
     alike, shared = [one for one in found if one.layout == layout], _shared_variance(found)
     given = [name for name in WEIGHTS if alike and name in alike[0].given]
+    names = compared_models(trials)
+    standings = rank(names, evidence) if evidence else []
     return Conclusions(
         len(observers),
         trials.known,
@@ -76,10 +80,21 @@ def conclude(trials: Trials, observers: Sequence[Observer], evidence: Evidence |
         _beyond(alike, shared) if NUMBER in given else None,
         dict(Counter(one.rival for one in observers if one.rival).most_common()),
         list(_shifts(trials, observers, shared)),
-        rank(compared_models(trials), evidence) if evidence else [],
+        standings,
+        _lead(standings[0], names, evidence) if evidence else None,
         bool(trials.probe.any()),
         trials.names_grouped,
     )
+
+
+def _lead(best: Standing, names: list[str], evidence: Evidence) -> Test:
+    """Sparse trials give a freer model a few large gains by luck, so in a group the lead must hold across people too."""
+    summed = Test("z", best.lead_z, (), best.lead_p_value)
+    advantages = evidence.aic[:, names.index(best.rival)] - evidence.aic[:, names.index(best.model)]
+    if len(advantages) < FEWEST_FOR_A_GROUP or not (across := one_sample(advantages)):
+        return summed
+    one_sided = replace(across, p_value=across.p_value / 2 if across.value > 0 else 1 - across.p_value / 2)
+    return max(summed, one_sided, key=lambda one: one.p_value)
 
 
 def _shared_variance(found: Sequence[Strategy]) -> float:

@@ -50,6 +50,8 @@ _HEADINGS = {
 def describe(cell: Cell[ComparisonFit]) -> Section:
     found = cell.fit
     section = Section(_headline(cell), list(_threats(found)), methods=list(methods(found)))
+    if _adaptive(cell):
+        section.add(Note("Trials were placed adaptively, so percent correct over all ratios does not measure skill."))
     section.add(*_notes(found), *_tables(found))
     return section
 
@@ -67,10 +69,14 @@ def _headline(cell: Cell[ComparisonFit]) -> str:
         parts.append(f"the {'mean ' if able > 1 else ''}Weber fraction was {w:.3f} ({counted(able, 'participant')})")
     elif not parts:
         parts.append("no participant's choices give a Weber fraction")
-    if found.accuracy and not found.conclusions.rivals:
+    if found.accuracy and not found.conclusions.rivals and not _adaptive(cell):
         parts[-1] += f", with {found.accuracy[0].percent.estimate:.0f}% correct"
     sentence = "; ".join(parts)
     return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _adaptive(cell: Cell[ComparisonFit]) -> bool:
+    return any(record.config["tasks"][record.task].get("adaptive") for record in cell.data.records)
 
 
 def _threats(found: ComparisonFit) -> Iterator[str]:

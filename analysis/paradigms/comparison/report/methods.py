@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dotlab.analysis.paradigms.comparison.claims import title
+from dotlab.analysis.paradigms.comparison.conclusions import FEWEST_FOR_A_GROUP
 from dotlab.analysis.paradigms.comparison.equality import RISING_Z
 from dotlab.analysis.paradigms.comparison.fits import EQUALITY, ComparisonFit
 from dotlab.analysis.paradigms.comparison.fitting import LAPSE_PRIOR
@@ -52,7 +53,8 @@ def methods(found: ComparisonFit) -> Iterator[Method]:
         yield Method(
             f"The models ({listed(sorted(one.model for one in standings))}) were compared by their deviances summed "
             "over participants, each with a bias and a lapse rate for each key, and charged for the parameters that it "
-            "used beyond its rival's. A model was named only if it fitted, and its lead was significant.",
+            "used beyond its rival's. A model was named only if it fitted, and its lead was significant: in "
+            f"the sum and, with {FEWEST_FOR_A_GROUP} or more participants, in a one-sided t test of their AICs.",
             (),
         )
 
