@@ -31,8 +31,8 @@ class Refresh:
         return configured_hz if self.matches(configured_hz) else max(round(self.hz), 1)
 
 
-def measure_refresh(display: Display, seconds: float = 0.4, patience_s: float = 4.0) -> Refresh:
-    """A good rig takes a little longer than `seconds`. A doubtful one gets up to `patience_s` more to prove itself."""
+def measure_refresh(display: Display, seconds: float = 0.25, patience_s: float = 4.0) -> Refresh:
+    """A good rig takes `seconds` and two dozen frames. A doubtful one gets up to `patience_s` more to prove itself."""
     _flips_s(display, [], 0, seconds / 8, 3)
     flips_s = _flips_s(display, [], 0, seconds)
     hz, _ = _beat(flips_s, 1 / np.median(np.diff(flips_s)), 0.25)

@@ -71,11 +71,15 @@ def trigger_latency(display, config, trials, refresh):
         shown = [stage.expose(trial) for trial in trials[:100]]
     offset_s = time.monotonic() - display.now()
     flips_s = [(one["stimulus"].flips_s[0], one["mask"].flips_s[0], one["mask"].flips_s[-1]) for one in shown]
-    late_s = np.array([arrived_s for code, arrived_s in eeg.received if code]) - offset_s - np.ravel(flips_s)
-    say(
-        f"From a flip to its byte at the far end, {len(late_s)} triggers",
-        f"median {seconds(np.median(late_s))}, longest {seconds(late_s.max())}, {(late_s > 0.001).sum()} over 1 ms",
-    )
+    for where, times_s in (
+        ("written", [trigger.time_s for trigger in stage.prompter.triggers.take_sent()]),
+        ("read at the far end", [arrived_s - offset_s for code, arrived_s in eeg.received if code]),
+    ):
+        late_s = np.array(times_s) - np.ravel(flips_s)
+        say(
+            f"From a flip to its byte {where}, {len(late_s)} triggers",
+            f"median {seconds(np.median(late_s))}, longest {seconds(late_s.max())}, {(late_s > 0.001).sum()} over 1 ms",
+        )
     stage = Stage(display, trials, config.session.texts, config.monitor, refresh)
     without = [stage.expose(trial) for trial in trials[:100]]
     mistimed = [sum(any(one.frames_dropped for one in trial.values()) for trial in run) for run in (shown, without)]
