@@ -88,7 +88,7 @@ def conclude(trials: Trials, observers: Sequence[Observer], evidence: Evidence |
 
 
 def _lead(best: Standing, names: list[str], evidence: Evidence) -> Test:
-    """Sparse trials give a freer model a few large gains by luck, so in a group the lead must hold across people too."""
+    """Sparse trials give a freer model a few large gains by luck, so the lead must hold across people too."""
     summed = Test("z", best.lead_z, (), best.lead_p_value)
     advantages = evidence.aic[:, names.index(best.rival)] - evidence.aic[:, names.index(best.model)]
     if len(advantages) < FEWEST_FOR_A_GROUP or not (across := one_sample(advantages)):

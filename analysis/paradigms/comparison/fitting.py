@@ -13,7 +13,8 @@ from dotlab.models.choice.model import ChoiceModel, Displays, Parameter, density
 from dotlab.models.statistics.intervals import Interval
 
 # Beta(1, this). Few pairs are easy enough to pin lapses down, so a firmer prior would pass them off as noise.
-LAPSE_PRIOR = 5.0
+# A weaker one would now and then take a shallow curve for a steep one with many lapses.
+LAPSE_PRIOR = 8.0
 # So wide that it only settles the shift of a grouping that someone never saw.
 _SHIFT = Parameter("", -8.0, 8.0, (-1.0, 1.0), neutral=0.0, prior_sd=10.0)
 

@@ -80,7 +80,7 @@ def test_a_tables_own_field_area_outranks_the_hull_and_is_named(run, rng):
 def test_a_grouping_that_looks_less_numerous_is_found_on_either_array(grouped, run, rng):
     shown = design("connectedness")
     shown = shown.assign(grouped=shown.standard) if grouped == "standard" else shown
-    results = run(study(shown, [Observer(noise=0.12, bias=0.4, looks={"joined-2": 0.85})] * 8, rng))
+    results = run(study(shown, [Observer(noise=0.12, bias=0.4, looks={"joined-2": 0.85})] * 12, rng))
     found = results.findings[results.findings.claim == "grouping_effect"].set_index("grouping")
     assert list(found.verdict) == ["no evidence", "yes"] and "less numerous" in found.sentence["joined-2"]
     assert found.low["joined-2"] < 100 * (1 / 0.85 - 1) < found.high["joined-2"]
@@ -108,7 +108,7 @@ def test_a_fixed_standard_is_recognised_in_a_bare_table(layout, run, rng):
 
 def test_conditions_of_a_bare_table_are_contrasted(run, rng):
     parts = [
-        study(design("standard"), [one] * 6, rng)[BARE].assign(condition=name)
+        study(design("standard"), [one] * 16, rng)[BARE].assign(condition=name)
         for name, one in {"adapted": Observer(probe_looks=1.2), "plain": Observer()}.items()
     ]
     found = run(pd.concat(parts)).contrasts.set_index("parameter")

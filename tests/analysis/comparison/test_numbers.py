@@ -20,7 +20,7 @@ def most_likely(z, chose_a, start, prior_b):
     return optimize.minimize(loss, [*start, 0.05], method="Nelder-Mead", bounds=bounds, options=options).x
 
 
-@pytest.mark.parametrize(("method", "prior_b"), [("default", 5), ("paper", 1)])
+@pytest.mark.parametrize(("method", "prior_b"), [("default", 8), ("paper", 1)])
 def test_pooled_fits_are_those_of_a_general_optimiser(method, prior_b, analyse, rng):
     rows = study(design("dewind"), [Observer(noise=0.13, area=-0.1, hull=0.15, bias=0.3, lapse=0.08)] * 4, rng)
     rows.to_csv("trials.csv", index=False)

@@ -76,7 +76,7 @@ def _headline(cell: Cell[ComparisonFit]) -> str:
 
 
 def _adaptive(cell: Cell[ComparisonFit]) -> bool:
-    return any(record.config["tasks"][record.task].get("adaptive") for record in cell.data.records)
+    return any(record.config.get("tasks", {}).get(record.task, {}).get("adaptive") for record in cell.data.records)
 
 
 def _threats(found: ComparisonFit) -> Iterator[str]:

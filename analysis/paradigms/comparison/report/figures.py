@@ -88,7 +88,7 @@ def _curves(axes: Axes, curves: Mapping[str, Curve]) -> None:
 
 def _legend(axes: Axes, entries: int) -> None:
     if 1 < entries <= 12:
-        axes.legend(loc="lower right", labelspacing=0.2, handlelength=1.2)
+        axes.legend(loc="lower right", labelspacing=0.2, handlelength=1.2, frameon=True, edgecolor="none", framealpha=1)
 
 
 def _strips(axes: Axes, spreads: Mapping[str, Spread], label: str) -> None:
@@ -96,6 +96,6 @@ def _strips(axes: Axes, spreads: Mapping[str, Spread], label: str) -> None:
         x = place - 0.1 + np.linspace(-0.12, 0.12, len(own.each) + 2)[1:-1]
         axes.plot(x, own.each, "o", color=GREY, alpha=0.6, markersize=2.5, markeredgewidth=0)
     with_intervals(axes, np.arange(len(spreads)) + 0.17, [own.mean for own in spreads.values()], BLUE)
-    upright = len(spreads) > 3 or max(map(len, spreads)) > 9
+    upright = len(spreads) > 3 or (len(spreads) > 1 and max(map(len, spreads)) > 7)
     axes.set_xticks(range(len(spreads)), short_labels(list(spreads), 20), rotation=90 if upright else 0)
     axes.set(ylabel=label, xlim=(-0.6, len(spreads) - 0.4))
