@@ -22,8 +22,6 @@ _MOST_PANELS_ACROSS = 4
 
 def contrast_headline(contrasts: Sequence[Contrast]) -> str:
     tested = [one for one in contrasts if one.test]
-    if not tested:
-        return "There are too few participants to test a difference between the levels."
     shown = [one for one in tested if one.shown]
     if not shown:
         factors = dict.fromkeys(

@@ -13,6 +13,7 @@ from dotlab.analysis.section import Method, Note, Plot, Section, Shelf, Table
 from dotlab.analysis.wording import levels_text
 
 _ROWS_IN_VIEW = 8
+_HEADLINES_IN_VIEW = 3
 _NO_FIGURE_FOR_EACH_LEVEL = (
     "Tables cover every level. For the figures of one pooled analysis, list the factors under `analysis.pool_despite`."
 )
@@ -110,9 +111,9 @@ def _with_contrasts(chapter: Chapter, task: TaskFits, fits: Fits) -> Chapter:
     """Where the lab set up the comparison, that is the study's question, and it leads."""
     table, methods = contrasts.contrast_table(task.contrasts), [*chapter.methods]
     plot = contrasts.contrast_plot([one.scores for one in task.measures], fits.covariates)
-    if any(one.test for one in task.contrasts):
+    if tested := any(one.test for one in task.contrasts):
         methods.append(contrasts.contrast_method(task.contrasts))
-    if len(task.cells) == 1 and not any(one.term.covariate for one in task.contrasts):
+    if not tested or (len(task.cells) == 1 and not any(one.term.covariate for one in task.contrasts)):
         return replace(chapter, items=[*chapter.items, *filter(None, [plot]), table], methods=methods)
     main = task.contrasts[0].term.scores
     return replace(
@@ -138,14 +139,16 @@ def _joined(sections: list[Section], levels: list[Levels]) -> Section:
     """One section for all the levels of a task: its tables are stacked, and no figure is repeated."""
     if len(sections) == 1:
         return sections[0]
-    joined, tables = Section("Each level is fitted apart."), dict[str, Table]()
+    names = [levels_text(own) or "not given" for own in levels]
+    headlines = [f"{name}: {section.headline}" for name, section in zip(names, sections, strict=True)]
+    few = len(sections) <= _HEADLINES_IN_VIEW
+    joined, tables = Section(" ".join(headlines) if few else "Each level is fitted apart."), dict[str, Table]()
     for section, own in zip(sections, levels, strict=True):
         for table in (item for item in section.items if isinstance(item, Table)):
             earlier = tables[table.name].records if table.name in tables else []
             tables[table.name] = replace(table, records=[*earlier, *({**own, **row} for row in table.records)])
-    names = [levels_text(own) or "not given" for own in levels]
     joined.threats = list(_by_level([section.threats for section in sections], names))
-    joined.add(*(Note(f"{name}: {section.headline}") for name, section in zip(names, sections, strict=True)))
+    joined.add(*map(Note, headlines))
     for shelf in Shelf:
         notes = [[one.text for one in own.items if isinstance(one, Note) and one.shelf == shelf] for own in sections]
         joined.add(*(Note(text, shelf) for text in _by_level(notes, names)))

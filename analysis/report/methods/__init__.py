@@ -8,7 +8,7 @@ from dotlab.analysis.fitting import Fits, TaskFits
 from dotlab.analysis.report.chapters import Chapter
 from dotlab.analysis.report.methods.apparatus import PSYCHOPY, apparatus_text
 from dotlab.analysis.report.methods.participants import participants_text, trials_text
-from dotlab.analysis.report.methods.procedure import procedure_text
+from dotlab.analysis.report.methods.procedure import QUEST_PLUS, procedure_text
 from dotlab.analysis.report.methods.stimuli import stimuli_text
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import counted
@@ -42,6 +42,8 @@ def write_methods(fits: Fits, chapters: Sequence[Chapter], settings: AnalysisSet
             own = _records(task)
             shown = procedure_text(own, task.paradigm.instruction) if own else _UNKNOWN
             paragraphs.append(f"{shown} {trials_text(fits.study, task.task)}")
+            if any(one.config["tasks"][one.task].get("adaptive") for one in own):
+                references.add(QUEST_PLUS)
             if task.claims_tested > 1:
                 text = f"The {counted(task.claims_tested, 'claim')} tested were corrected by Holm's (1979) method."
                 methods.append(Method(text, (), (HOLM,)))

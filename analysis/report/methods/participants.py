@@ -12,7 +12,7 @@ _MOST_CATEGORIES = 6
 
 def participants_text(study: Study) -> str:
     names = study.used.participant.unique()
-    sentences = [f"The data of {counted(len(names), _WHO[study.source])} were analysed."]
+    sentences = [f"We analysed the data of {counted(len(names), _WHO[study.source])}."]
     if left_out := study.trials.participant[study.trials.source == study.source].nunique() - len(names):
         sentences.append(f"No trial was usable for {left_out} more.")
     people = study.people.reindex(names)

@@ -12,6 +12,10 @@ from dotlab.experiments.session.records import SessionRecord
 
 Values = Mapping[str, Any]
 _LONGEST_VALUE = 30
+QUEST_PLUS = (
+    "Watson, A. B. (2017). QUEST+: A general multidimensional Bayesian adaptive psychometric method. Journal of "
+    "Vision, 17(3), 10."
+)
 
 
 def procedure_text(records: Sequence[SessionRecord], instruction: str) -> str:
@@ -67,7 +71,19 @@ def _trial(task: Values, record: SessionRecord, sets: str) -> Iterator[str]:
     if task.get("mask_ms"):
         yield f"A mask{_mask(record)} followed at once, for {task['mask_ms']:g} ms"
     if adaptive := task.get("adaptive"):
-        yield f"Displays were chosen adaptively by QUEST+ ({_changes(adaptive)})"
+        yield _placement(adaptive)
+
+
+def _placement(adaptive: Values) -> str:
+    text = (
+        "Each display was chosen from the set by QUEST+ (Watson, 2017), among those with at least 80% of the greatest "
+        "expected information about the parameters of interest. The side with more was balanced, {easy_share:.0%} of "
+        "trials showed the easiest displays, none was chosen more than {showings} times, and each condition ended "
+        "after {trials} trials"
+    )
+    if adaptive["precision"]:
+        text += ", or from trial {least_trials} on, once the 95% half-width was within {precision:.0%} of the estimate"
+    return text.format(**adaptive)
 
 
 def _mask(record: SessionRecord) -> str:
