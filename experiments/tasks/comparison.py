@@ -1,6 +1,6 @@
 """Two arrays, side by side or one after the other, and a key for the one that had more dots."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -9,23 +9,36 @@ from pydantic import BeforeValidator, model_validator
 from dotlab.experiments.observers.comparison import ComparisonObserver
 from dotlab.experiments.responses.keys import Key, Keys, Verdicts, key_label
 from dotlab.experiments.session.settings import fill, template
+from dotlab.experiments.tasks.adaptive import EQUALITY, Adaptable, Offer
 from dotlab.experiments.tasks.scene import Placed, Scene
-from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
+from dotlab.experiments.tasks.task import Condition, Setup, recipe_of_kind
 from dotlab.experiments.tasks.trial import MASK, STIMULUS, Screen, Trial
 from dotlab.settings import Code, Positive, in_milliseconds
-from dotlab.stimuli.pairs.pair import Pair
+from dotlab.stimuli.pairs.pair import Pair, cue_ratios
 from dotlab.stimuli.recipes import Recipe
 from dotlab.stimuli.view import Offset
 
 SIDE_BY_SIDE, SEQUENTIAL = "side-by-side", "sequential"
 Arrangement = Code[Literal["side-by-side", "sequential"]]
+_MODEL_OF_DESIGN = {"dewind": "cues", "standard": EQUALITY}
 
 
 def _for_both(text: Any) -> Any:
     return dict.fromkeys((SIDE_BY_SIDE, SEQUENTIAL), text) if isinstance(text, str) else text
 
 
-class Comparison(TaskSettings):
+def _offers(pairs: Sequence[Pair], trials: Sequence[Trial]) -> list[Offer]:
+    ratios, offers = cue_ratios(pairs), []
+    for index, (pair, trial) in enumerate(zip(pairs, trials, strict=True)):
+        cues = {name: float(values[index]) for name, values in ratios.items()}
+        if "standard" in pair.facts:
+            cues["probe_side"] = 1.0 if pair.facts["standard"] == "b" else -1.0
+        grouping, kind = pair.facts.get("grouping"), pair.facts.get("congruency") or pair.facts.get("standard", "")
+        offers.append(Offer(trial, len(pair.a), len(pair.b), grouping, kind, cues))
+    return offers
+
+
+class Comparison(Adaptable):
     stimuli: Code[str]
     arrangement: Arrangement = "side-by-side"
     separation_deg: Positive = 15.0
@@ -87,7 +100,13 @@ class Comparison(TaskSettings):
                     signal=n_a / (n_a + n_b),
                 )
             )  # fmt: skip
-        return trials
+        if not self.adaptive:
+            return trials
+        main = [pairs[index] for index in order if not pairs[index].practice]
+        offers = _offers(main, [trial for trial in trials if not trial.practice])
+        model = _MODEL_OF_DESIGN.get(main[0].facts["design"], "weber")
+        practice = [trial for trial in trials if trial.practice]
+        return practice + self.adaptive.placed(offers, "comparison", model, setup.rng)
 
     def _screens(self, pair: Pair, index: int, setup: Setup) -> tuple[Screen, ...]:
         view, masks = setup.view, setup.stimuli.masks

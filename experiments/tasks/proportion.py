@@ -1,6 +1,6 @@
 """Raidvee et al.: two kinds of element for 200 ms, and a key for the kind that there was more of."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Annotated, Self, cast
 
@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from dotlab.experiments.observers.proportion import ProportionObserver
 from dotlab.experiments.responses.keys import Key, Keys, Verdicts, key_label
 from dotlab.experiments.session.settings import fill, template
-from dotlab.experiments.tasks.task import Condition, Setup, TaskSettings, recipe_of_kind
+from dotlab.experiments.tasks.adaptive import Adaptable, Offer
+from dotlab.experiments.tasks.task import Condition, Setup, recipe_of_kind
 from dotlab.experiments.tasks.trial import STIMULUS, Screen, Trial
 from dotlab.settings import Code, DotCount, Positive, in_milliseconds, without_nulls
 from dotlab.stimuli.elements import Array
@@ -21,7 +22,7 @@ def proportion_recipe(recipes: Mapping[str, Recipe], name: str) -> ProportionRec
     return cast(ProportionRecipe, recipe_of_kind(recipes, name, "proportion"))
 
 
-class Proportion(TaskSettings):
+class Proportion(Adaptable):
     stimuli: Annotated[dict[Attribute, Code[str]], without_nulls, Field(min_length=1)]
     totals: Annotated[list[DotCount], Field(min_length=1)]
     mix_totals: bool
@@ -94,8 +95,13 @@ class Proportion(TaskSettings):
                 signal=n_a / len(array),
             )
 
-        trials = []
-        for practice, arrays in ((True, setup.stimuli.practice), (False, setup.stimuli.main)):
+        def shuffled(arrays: Sequence[Array]) -> list[Array]:
             own = [array for array in arrays if len(array) in totals]
-            trials += [trial(own[index], practice) for index in setup.rng.permutation(len(own))]
-        return trials
+            return [own[index] for index in setup.rng.permutation(len(own))]
+
+        practice = [trial(array, True) for array in shuffled(setup.stimuli.practice)]
+        main = shuffled(setup.stimuli.main)
+        if not self.adaptive:
+            return practice + [trial(array, False) for array in main]
+        offers = [Offer(trial(array, False), array.n_a, len(array) - array.n_a, curve=len(array)) for array in main]
+        return practice + self.adaptive.placed(offers, "proportion", "binomial", setup.rng)
