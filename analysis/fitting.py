@@ -131,7 +131,10 @@ def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
         task: _with_contrasts(fit_task(datasets), study, covariates)
         for task, datasets in datasets_by_task(study, trials, settings, cache).items()
     }
-    return Fits(study, trials, tasks, covariates, relate({name: _to_relate(task) for name, task in tasks.items()}))
+    leading = sorted(
+        tasks.values(), key=lambda task: not (task.paradigm.measures and task.paradigm.measures.across_tasks)
+    )
+    return Fits(study, trials, tasks, covariates, relate({task.task: _to_relate(task) for task in leading}))
 
 
 def datasets_by_task(
@@ -168,7 +171,8 @@ def _with_contrasts(task: TaskFits, study: Study, covariates: pd.DataFrame) -> T
 
 def _to_relate(task: TaskFits) -> list[Reliable]:
     first = task.paradigm.measures and task.paradigm.measures.across_tasks
-    return sorted(task.measures, key=lambda one: (one.scores.model, one.scores.parameter) != first)
+    whole = [one for one in task.measures if not one.scores.only_for]
+    return sorted(whole, key=lambda one: (one.scores.model, one.scores.parameter) != first)
 
 
 def _by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels, pd.DataFrame]]:

@@ -102,10 +102,9 @@ def terms_of(scores: Scores, covariates: pd.DataFrame) -> Iterator[Term]:
     people = scores.groups.join(covariates.drop(columns=scores.between, errors="ignore"))
     slopes = [name for name in people.columns.drop(scores.between) if people[name].nunique() > 1]
     people = people[[*scores.between, *slopes]]
-    for steps in _steps(scores.levels, _HIGHEST_INTERACTION):
-        yield _term(scores, steps, "", people)
-    for steps, covariate in product([{}, *_steps({name: scores.levels[name] for name in scores.within}, 1)], slopes):
-        yield _term(scores, steps, covariate, people)
+    within = _steps({name: scores.levels[name] for name in scores.within}, 1)
+    terms = [*product(_steps(scores.levels, _HIGHEST_INTERACTION), [""]), *product([{}, *within], slopes)]
+    return (_term(scores, steps, covariate, people) for steps, covariate in terms if scores.serves(steps))
 
 
 def _term(scores: Scores, steps: Steps, covariate: str, people: pd.DataFrame) -> Term:

@@ -86,18 +86,21 @@ def measure_tables(measures: Sequence[Reliable]) -> list[Table]:
 
 def contrast_plot(measured: Sequence[Scores], covariates: pd.DataFrame) -> Plot | None:
     """A row for each factor and covariate, and a column for each measure."""
-    measured, rows = measured[:_MOST_PANELS_ACROSS], list[Sequence[ByLevel | Scatter]]()
-    factors = list(dict.fromkeys(factor for scores in measured for factor in scores.levels))
+    whole, rows = [scores for scores in measured if not scores.only_for], list[Sequence[ByLevel | Scatter]]()
+    factors = list(dict.fromkeys(factor for scores in whole for factor in scores.levels))
     # With two factors, one row in two colours shows both.
-    for factor in factors[:1] if len(factors) == 2 else factors:
-        colour_by = factors[1] if len(factors) == 2 else ""
-        rows.append([_by_level(scores, factor, colour_by) for scores in measured if factor in scores.levels])
+    colour_by = factors.pop() if len(factors) == 2 else ""
+    for factor in factors:
+        rows.append([_by_level(scores, factor, colour_by) for scores in whole if factor in scores.levels])
+    for factor in dict.fromkeys(name for scores in measured for name in scores.levels if name in scores.only_for):
+        rows.append([_by_level(scores, factor, "") for scores in measured if factor in scores.only_for])
     for name in covariates:
-        rows.append([_scatter(factor_text(name), covariates[name], scores.label, scores) for scores in measured])
+        rows.append([_scatter(factor_text(name), covariates[name], scores.label, scores) for scores in whole])
+    rows = [row[:_MOST_PANELS_ACROSS] for row in rows]
     if not rows:
         return None
     caption = "Each person's own values. Large points are means with 95% intervals; thin lines join one person's."
-    width = PAGE_IN if len(measured) > 1 else COLUMN_IN
+    width = PAGE_IN if len(whole) > 1 else COLUMN_IN
     return Plot("comparisons", caption, (width, 0.3 + 1.9 * len(rows)), panels, (rows,))
 
 

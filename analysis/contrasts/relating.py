@@ -54,10 +54,10 @@ def with_reliability(paradigm: Paradigm, datasets: Sequence[Dataset], measured: 
                 replace(data, trials=data.trials[side == half]) for data, side in zip(datasets, sides, strict=True)
             ]
             found = scores_of(paradigm.measures, [part for part in parts if len(part.trials)], {})
-            halves.append({scores.label: scores for scores in found})
+            halves.append({scores.label: scores for scores in found if not scores.only_for})
     reliable = []
     for scores in measured:
-        pair = [half[scores.label] for half in halves if scores.label in half]
+        pair = [half[scores.label] for half in halves if scores.label in half and not scores.only_for]
         tested = _correlate(*pair)[0] if len(pair) == 2 else None
         r = np.clip(list(vars(tested.value).values()), 0, 1) if tested else np.full(3, np.nan)
         reliable.append(Reliable(task, scores, Interval(*(2 * r / (1 + r)).tolist())))

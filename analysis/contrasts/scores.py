@@ -17,13 +17,21 @@ _WITHIN_SHARE = 1 / 3
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`table` has the columns participant and value, and one for each factor in `levels`."""
+    """`table` has the columns participant and value, and one for each factor in `levels`.
+
+    Where a measure comes both from all of a person's trials and at each level of a paradigm's own factors, the
+    noisier second kind serves only for those factors, which `only_for` names.
+    """
 
     model: str
     parameter: str
     label: str
     table: pd.DataFrame
     levels: Mapping[str, Sequence[Level]]
+    only_for: frozenset[str] = frozenset()
+
+    def serves(self, factors: Iterable[str]) -> bool:
+        return not self.only_for or not self.only_for.isdisjoint(factors)
 
     @cached_property
     def within(self) -> list[str]:
@@ -56,16 +64,19 @@ class Scores:
 
 def scores_of(measures: Measures, datasets: Iterable[Dataset], order: Mapping[str, Sequence[Level]]) -> list[Scores]:
     """`order` gives the order of a factor's levels. Those that it lacks are sorted."""
-    rows: dict[tuple[str, str], list[dict[str, Level]]] = {key: [] for key in measures.labels}
+    rows: dict[tuple[str, str], dict[frozenset[str], list[dict[str, Level]]]] = {key: {} for key in measures.labels}
     for data in datasets:
         for one in measures.estimate(data):
             if np.isfinite(one.value.estimate) and (one.model, one.parameter) in rows:
-                place = {**data.levels, **one.levels, "participant": one.participant}
-                rows[one.model, one.parameter].append(place | {"value": one.value.estimate})
-    tables = {
-        key: pd.DataFrame(own, dtype=object).fillna("").astype({"value": float}) for key, own in rows.items() if own
-    }
-    return [Scores(*key, measures.labels[key], table, _levels(table, order)) for key, table in tables.items()]
+                row = {**data.levels, **one.levels, "participant": one.participant, "value": one.value.estimate}
+                rows[one.model, one.parameter].setdefault(frozenset(one.levels), []).append(row)
+    found = []
+    for key, kinds in rows.items():
+        for own_factors in sorted(kinds, key=len):
+            table = pd.DataFrame(kinds[own_factors], dtype=object).fillna("").astype({"value": float})
+            only_for = own_factors - min(kinds, key=len)
+            found.append(Scores(*key, measures.labels[key], table, _levels(table, order), only_for))
+    return sorted(found, key=lambda scores: bool(scores.only_for))
 
 
 def _levels(table: pd.DataFrame, order: Mapping[str, Sequence[Level]]) -> dict[str, list[Level]]:

@@ -55,7 +55,8 @@ class Measures:
     """What is compared between levels, groups and tasks: `labels` names each (model, parameter) in plain words.
 
     `estimate` gives each participant's own values, as the default fit would but with no intervals. It must be quick,
-    since it also runs on each half of the trials and on each study that `plan` simulates. `across_tasks` is the measure
+    since it also runs on each half of the trials and on each study that `plan` simulates. Where it gives values at each
+    level of `own_factors`, it may give those from all levels together too. `across_tasks` is the measure
     to set first against those of other tasks, if that is not the first of `labels`.
     """
 

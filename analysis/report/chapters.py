@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dotlab.analysis.contrasts import describing as contrasts
-from dotlab.analysis.findings import Finding, Levels
+from dotlab.analysis.findings import Claim, Finding, Levels
 from dotlab.analysis.fitting import Fits, TaskFits
+from dotlab.analysis.paradigms.paradigm import Cell
 from dotlab.analysis.section import Method, Note, Plot, Section, Shelf, Table
 from dotlab.analysis.wording import levels_text
 
@@ -62,9 +63,11 @@ class Chapter:
         return [item for item in self.items if item.shelf == shelf]
 
 
-def write_chapters(fits: Fits) -> list[Chapter]:
+def write_chapters(fits: Fits, order: Sequence[str]) -> list[Chapter]:
+    """Tasks come in this order, and any others after them."""
+    tasks = [fits.tasks[name] for name in dict.fromkeys([*order, *fits.tasks]) if name in fits.tasks]
     taken: Counter[tuple[type, str]] = Counter()
-    chapters = [_with_file_names(_task_chapter(task, fits), task.task, taken) for task in fits.tasks.values()]
+    chapters = [_with_file_names(_task_chapter(task, fits), task.task, taken) for task in tasks]
     if fits.relations:
         first, table = fits.relations[0], contrasts.relation_table(fits.relations)
         across = Chapter(
@@ -84,11 +87,7 @@ def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
     joined = _joined(sections, [cell.data.levels for cell in task.cells])
     overview = task.paradigm.overview(task.cells)
     title = task.paradigm.title if task.task == task.paradigm.name else f"{task.paradigm.title} ({task.task})"
-    answers = [
-        Answer(", ".join(filter(None, map(levels_text, (cell.data.levels, finding.claim.levels)))), finding)
-        for cell in task.cells
-        for finding in cell.findings
-    ]
+    answers = [Answer(_where(cell, finding.claim), finding) for cell in task.cells for finding in cell.findings]
     joined.add(*contrasts.measure_tables(task.measures))
     if any(item.name == "reliability" for item in joined.items if isinstance(item, Table)):
         joined.methods.append(contrasts.RELIABILITY_METHOD)
@@ -105,6 +104,12 @@ def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
         task.task,
     )
     return _with_contrasts(chapter, task, fits) if task.contrasts else chapter
+
+
+def _where(cell: Cell[Any], claim: Claim) -> str:
+    """The claim's own levels are named unless its question already tells it from the others."""
+    alike = sum(finding.claim.question == claim.question for finding in cell.findings) > 1
+    return levels_text({**cell.data.levels, **(claim.levels if alike else {})})
 
 
 def _with_contrasts(chapter: Chapter, task: TaskFits, fits: Fits) -> Chapter:
