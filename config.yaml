@@ -125,6 +125,14 @@ stimuli:
     like: color
     seed: 4
     attribute: orientation
+  color-wide:                  # for adaptive placement: the larger totals have easier levels too
+    like: color
+    seed: 19
+    repeats: 30
+    levels:
+      33: [4, 8, 11, 13, 15, 16, 17, 18, 20, 22, 25, 29]
+      65: [8, 16, 21, 25, 28, 31, 34, 37, 40, 44, 49, 57]
+  orientation-wide: {like: color-wide, seed: 18, attribute: orientation}
   ratios:                      # pairs of arrays, for the task comparison
     kind: pairs
     design: ratios             # ratios, dewind or standard
@@ -140,6 +148,11 @@ stimuli:
     field: {shape: ellipse, width_deg: 12, height_deg: 12}
     positions: null            # a table with the arrays NAME_a and NAME_b of each pair
     masks: {count: 10, rings: 120, line_deg: 0.1}
+  pairs-wide:                  # for adaptive placement: from ratios that a child finds easy to those that tax an expert
+    like: ratios
+    seed: 16
+    repeats: 5
+    ratios: ["1:3", "2:5", "1:2", "3:5", "2:3", "3:4", "4:5", "5:6", "7:8", "10:11"]
   dewind:                      # number, size and spacing vary independently, each over a four-fold range
     like: ratios
     design: dewind
@@ -253,6 +266,7 @@ tasks:
     swap_keys: true            # half of the participants have them the other way round, unless the answers are left and right
     verdicts: {right: Correct, wrong: Wrong}    # the feedback, with feedback_ms
     break_every: 100
+    adaptive: false            # true, or settings such as {trials: 100, precision: 0.35}: see docs/adaptive.md
     instructions:
       color: |
         Red and green discs will flash up briefly. Which were there more of?
@@ -286,6 +300,7 @@ tasks:
     respond_ms: 3000           # counted from the end of the display
     keys: [f, j]               # for left and right, or first and second
     break_every: 64
+    adaptive: false            # true, or settings such as {trials: 100, precision: 0.35}: see docs/adaptive.md
     instructions:
       side-by-side: |
         Two fields of dots will flash up briefly, one on each side of the cross. Keep your eyes on the cross.
@@ -428,3 +443,7 @@ presets:
   clustering:
     tasks:
       comparison: {stimuli: clustering, observer: {clustering_effect: -0.2}}
+  adaptive:                    # short sessions, in which each display is chosen from the answers so far
+    tasks:
+      comparison: {stimuli: pairs-wide, adaptive: {trials: 100}}
+      proportion: {stimuli: {color: color-wide, orientation: orientation-wide}, adaptive: {trials: 200}}

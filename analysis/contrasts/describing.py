@@ -28,22 +28,24 @@ def contrast_headline(contrasts: Sequence[Contrast]) -> str:
             factor_text(name) for one in tested for name in (*one.term.steps, one.term.covariate) if name
         )
         return f"There is no evidence that any measure depends on {listed(factors, 'or')}."
-    sentence = "; ".join(map(_clause, shown[:_MOST_IN_A_SENTENCE]))
+    told = shown[:_MOST_IN_A_SENTENCE]
+    sentence = "; ".join(map(_clause, told, [None, *told]))
     if len(shown) > _MOST_IN_A_SENTENCE:
         sentence += f"; the table has {len(shown) - _MOST_IN_A_SENTENCE} more"
     return f"T{sentence[1:]}."
 
 
-def _clause(contrast: Contrast) -> str:
-    what, up = in_sentence(contrast.term.scores.label), contrast.value.estimate > 0
+def _clause(contrast: Contrast, before: Contrast | None) -> str:
+    label, up = contrast.term.scores.label, contrast.value.estimate > 0
+    what = "it" if before and before.term.scores.label == label else f"the {in_sentence(label)}"
     first, *others = [factor_text(name) for name in (*contrast.term.steps, contrast.term.covariate) if name]
     if others:
-        return f"the effect of {first} on the {what} depends on {listed(others)}"
+        return f"the effect of {first} on {what} depends on {listed(others)}"
     if contrast.term.covariate:
-        return f"the {what} {'rises' if up else 'falls'} with {first}"
+        return f"{what} {'rises' if up else 'falls'} with {first}"
     ((name, step),) = contrast.term.steps.items()
     earlier, later = (level_text(name, level) for level in step)
-    return f"the {what} is {'higher' if up else 'lower'} for {later} than for {earlier}"
+    return f"{what} is {'higher' if up else 'lower'} for {later} than for {earlier}"
 
 
 def contrast_table(contrasts: Sequence[Contrast]) -> Table:
@@ -99,7 +101,9 @@ def contrast_plot(measured: Sequence[Scores], covariates: pd.DataFrame) -> Plot 
     rows = [row[:_MOST_PANELS_ACROSS] for row in rows]
     if not rows:
         return None
-    caption = "Each person's own values. Large points are means with 95% intervals; thin lines join one person's."
+    caption = "Each person's own values. Large points are means with 95% intervals."
+    if any(scores.within for scores in measured):
+        caption += " Thin lines join one person's."
     width = PAGE_IN if len(whole) > 1 else COLUMN_IN
     return Plot("comparisons", caption, (width, 0.3 + 1.9 * len(rows)), panels, (rows,))
 

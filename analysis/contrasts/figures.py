@@ -58,7 +58,7 @@ def _by_level(axes: Axes, panel: ByLevel, letters_across: int) -> None:
         spread = np.linspace(-0.08, 0.08, len(values))[:, None] / count
         style: dict[str, Any] = {
             "color": colour if count > 1 else GREY,
-            "alpha": 0.35,
+            "alpha": 0.55,
             "rasterized": values.size > 2000,
         }
         axes.plot((np.r_[x, 0] + spread).ravel(), gapped.ravel(), ".-", linewidth=0.4, markeredgewidth=0, **style)

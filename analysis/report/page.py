@@ -53,6 +53,8 @@ def _heading(column: str) -> str:
 
 def _shown(value: Any, decimals: int | None, column: str) -> str:
     if isinstance(value, Interval):
+        if 0 < (width := value.high - value.low) < np.inf:  # a narrow interval needs more decimals than its column
+            decimals = max(decimals or 0, min(int(np.ceil(-np.log10(width))) + 1, 6))
         estimate, low, high = (_shown(part, decimals, column) for part in astuple(value))
         return f"{estimate} [{low}, {high}]" if low else estimate
     if isinstance(value, bool | np.bool_):

@@ -46,7 +46,7 @@ def _sentences(record: SessionRecord, sets: str) -> Iterator[str]:
         kinds = listed((f"{level} ({_changes(changes) or 'as above'})" for level, changes in levels.items()), "or")
         order = "in blocks whose order was balanced" if factor in task["blocked"] else "interleaved"
         yield f"Over this, {factor_text(factor)} was varied within the session, {order}: {kinds}"
-    if task.get("factors"):
+    if task.get("factors") and not task.get("adaptive"):
         yield f"Each array appeared at {task['each_array'].replace('-', ' ')} of the factors"
     if task.get("practice"):
         yield f"Practice differed from the main trials ({_changes(task['practice'])})"
