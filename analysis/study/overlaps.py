@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from dotlab.tables import spelling_key
 
 REPEATED = "repeats an earlier row"
 _PASTED_ROWS = 3  # fewer may be alike by chance
+_BY_CHANCE = 0.001
 _RUN_BYTES = 8 * 8  # eight trials
 
 
@@ -79,7 +81,7 @@ def mark_overlaps(
         # The practice and the unanswered trials of a copy go with it.
         used, person = pd.Series(reasons[at], at), trials.groupby(["session", "participant", "task"]).ngroup()
         of_all = used.groupby(person).first()[(used != "").groupby(person).all()]
-        reasons[:] = np.where(reasons == "", person.map(of_all).fillna(""), reasons)
+        reasons[:] = np.where(reasons == "", of_all.reindex(person, fill_value=""), reasons)
     marked = pd.Series(reasons)[reasons != ""]
     for name, own in marked.groupby(sessions[marked.index]):
         if repeats := int((own == REPEATED).sum()):
@@ -118,15 +120,33 @@ def _mark_block(block: _Block, earlier: list[_Block], reasons: NDArray[np.object
             reasons[rows[reasons[rows] == ""]] = f"copy of {other.name}"
             if shared.all():
                 return
-    # Times to the millisecond do not recur in a run of trials, unless the rows were pasted twice.
+    rows = block.rows[_pasted_twice(block)]
+    reasons[rows[reasons[rows] == ""]] = REPEATED
+
+
+def _pasted_twice(block: _Block) -> NDArray[np.bool_]:
+    """Runs of trials that recur in order, times and all. The coarser the times, the longer a run has to be."""
     times = block.rt_s.round(3)
-    if len(set(times[times > 0].tolist())) > max(_PASTED_ROWS, len(times) / 5):
-        first: dict[tuple[int, float], int] = {}
-        pairs = enumerate(zip(block.content.tolist(), times.tolist(), strict=True))
-        again = np.array([first.setdefault(pair, row) != row for row, pair in pairs])
-        runs = np.lib.stride_tricks.sliding_window_view(again, _PASTED_ROWS).all(axis=1)
-        rows = block.rows[np.convolve(runs, np.ones(_PASTED_ROWS)) > 0]
-        reasons[rows[reasons[rows] == ""]] = REPEATED
+    trials = list(zip(block.content.tolist(), times.tolist(), strict=True))
+    if not (again := _recurring(trials, _PASTED_ROWS)).any():
+        return again
+    counts = np.unique(times[~again], return_counts=True, equal_nan=False)[1]
+    alike = (counts * (counts - 1)).sum() / counts.sum() ** 2  # the chance that two trials have one time
+    if alike > 0.5 or len(counts) < _PASTED_ROWS:
+        return np.zeros_like(again)
+    length = _PASTED_ROWS
+    while len(trials) ** 2 / 2 * alike**length > _BY_CHANCE:
+        length += 1
+    return _recurring(trials, length)
+
+
+def _recurring(trials: list[tuple[int, float]], length: int) -> NDArray[np.bool_]:
+    again, first = np.zeros(len(trials), bool), dict[Hashable, int]()
+    if len(set(trials)) < len(trials):
+        for row in range(len(trials) - length + 1):
+            if first.setdefault(tuple(trials[row : row + length]), row) <= row - length:
+                again[row : row + length] = True
+    return again
 
 
 def _shared_rows(block: _Block, other: _Block) -> NDArray[np.bool_] | None:
@@ -135,7 +155,11 @@ def _shared_rows(block: _Block, other: _Block) -> NDArray[np.bool_] | None:
         if block.timed_set.isdisjoint(other.timed_set):
             return None
         shared = np.array([pair in other.timed_set for pair in block.timed])
-        return shared if shared.sum() > min(len(block.rows), len(other.rows)) / 2 else None
+        fewest = min(len(block.rows), len(other.rows))
+        # Coarse times often agree by chance, but neither all of them nor in the same order.
+        in_order = len(set(pairwise(block.timed)) & set(pairwise(other.timed)))
+        needed = fewest / 2 if in_order >= fewest / 3 else 0.9 * fewest
+        return shared if shared.sum() > needed else None
     # Someone who makes no mistakes gives the same answers under each condition.
     if block.levels and other.levels and block.levels.isdisjoint(other.levels):
         return None

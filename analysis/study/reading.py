@@ -157,12 +157,11 @@ def _read_bare(file: TrialFile, table: Table, taken: set[str]) -> None:
 
 
 def _name(found: Found, record: SessionRecord | None) -> str:
-    """Only a folder's name that dotlab gave is used: a session's, or an import's within sessions/."""
+    """Only a folder's name that dotlab gave is used: a session's."""
     folder = found.path.absolute().parent
     if found.is_session:
         start = re.escape(f"{record.participant}_{record.task}") if record else r"[A-Za-z0-9][\w-]*"
         given = re.match(rf"{start}(_[\w-]+)?_\d+", folder.name)
         name = given[0] if given else f"{record.participant}_{record.task}" if record else "session"
         return name if found.path.name == "trials.csv" else f"{name} (conflicted copy)"
-    is_import = found.path.name == "trials.csv" and folder.parent.name == "sessions"
-    return folder.name if is_import else found.path.name
+    return found.path.name

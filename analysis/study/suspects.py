@@ -55,7 +55,10 @@ def refuse_rows_that_are_not_trials(table: Table, rows: Rows) -> None:
     if lengths[lengths > 1].sum() < count / 2:
         return
     times = columns["rt_s"][starts]
-    one_for_each_dot = np.mean(lengths % n_dots == 0) > 0.8 and len(starts) > 1
+    # Right answers to sorted trials make runs too, but those do not grow with the number of dots.
+    rows_per_dot = lengths / n_dots
+    in_step = np.mean(rows_per_dot == rows_per_dot.min()) > 0.5 and (rows_per_dot.min() == 1 or np.ptp(n_dots) > 0)
+    one_for_each_dot = np.mean(rows_per_dot % 1 == 0) > 0.8 and in_step and len(starts) > 1
     one_time_for_many = len(set(times[~np.isnan(times)])) > max(2, len(starts) / 2)
     if one_for_each_dot or one_time_for_many:
         longest = int(np.argmax(lengths > 1))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import fmean, median
 
 from dotlab.tables.table import MISSING, NUMBER, Table
 
@@ -41,12 +42,25 @@ def _labelled(column: Sequence[str], columns: list[Sequence[str]]) -> set[int]:
         return set()
     data = [row for row in range(len(column)) if row not in rows]
     filled = [other for other in columns if all(other[row] for row in data)]
-    if any(other is column for other in filled) and (
-        len({column[row] for row in rows}) == len(rows) or all(_is_number(column[row]) for row in data)
-    ):
-        return rows
+    if any(other is column for other in filled):
+        if all(_is_number(column[row]) for row in data):
+            return rows
+        # One person's eyesight may be `average`, so further right a word alone is not enough.
+        if len({column[row] for row in rows}) == len(rows) and (
+            column is columns[0] or any(not other[min(rows)] or _sums_up(other, min(rows)) for other in filled)
+        ):
+            return rows
     first = {row: next(other for other in columns if other[row]) for row in rows}
     return {row for row in rows if first[row] is column and not all(other[row] for other in filled)}
+
+
+def _sums_up(column: Sequence[str], row: int) -> bool:
+    """Whether the cell is the sum, mean or median of the numbers above it, to the digits that it has."""
+    if len(set(column[:row])) < 2 or not all(map(_is_number, column[: row + 1])):
+        return False
+    *above, value = (float(cell.replace(",", ".")) for cell in column[: row + 1])
+    digits = len(column[row].replace(",", ".").partition(".")[2])
+    return any(abs(summary(above) - value) <= 0.5 * 10**-digits for summary in (sum, fmean, median))
 
 
 def _sums_the_rest(columns: list[Sequence[str]]) -> bool:

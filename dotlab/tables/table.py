@@ -44,6 +44,7 @@ def spelling_key(name: str) -> str:
     if NUMBER.fullmatch(number := name.replace(",", ".")):
         return f"{Decimal(number).normalize():f}"
     name = re.sub(r"(?<![\d.,])0+(?=\d)", "", name)
+    name = re.sub(r"[\s_]+-(?=\d)", "−", name)  # the sign in tilt_-45 is no separator
     return re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|(?<=\d)[\s_-]+(?=[^\W\d_])", "", name)
 
 
