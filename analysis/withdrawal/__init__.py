@@ -6,22 +6,28 @@ from functools import partial
 from pathlib import Path
 
 from dotlab.analysis.report.output import STATE, published_files
+from dotlab.analysis.study.finding import DEPOSIT
+from dotlab.analysis.study.reading import IMPORT_NOTES
+from dotlab.analysis.withdrawal.namesakes import lines_among_namesakes
 from dotlab.analysis.withdrawal.removing import (
-    remove_exclusions,
+    remove_id_lists,
     remove_lines,
     remove_results,
     remove_rows,
     remove_session,
+    rename_folder,
 )
-from dotlab.analysis.withdrawal.traces import ID_COLUMNS as ID_COLUMNS
 from dotlab.analysis.withdrawal.traces import (
     TABLES,
     files_in,
     given_id,
     ids_in,
+    is_of_an_export,
+    lines_naming,
     names_them,
-    their_rows,
+    their_lines,
     token,
+    written_files,
 )
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
@@ -29,13 +35,7 @@ from dotlab.experiments.session import participants
 from dotlab.experiments.session.outputs import outputs
 from dotlab.experiments.session.records import read_record
 from dotlab.files import locked
-from dotlab.files import read_text as read_text
-from dotlab.files import replace_text as replace_text
-from dotlab.tables import MAX_MB as MAX_MB
-from dotlab.tables import Table as Table
-from dotlab.tables import read_table as read_table
 
-_PASSED_OVER = "passed-over.txt"
 # What an analysis writes, for a folder whose own list of that is damaged.
 _RESULTS = ("report.html", "estimates.csv", "findings.csv", "contrasts.csv", "figures/*", "tables/*")
 
@@ -62,76 +62,117 @@ class Withdrawal:
         participants.count_withdrawal(self.register)
 
 
+@dataclass(frozen=True)
+class _Person:
+    """`lines` are theirs in each table, where others have their ID too. Their sessions' names start as `folders`."""
+
+    name: str
+    lines: dict[Path, set[int]] | None
+    sessions: Path
+    folders: tuple[str, ...]
+
+    def lines_in(self, file: Path) -> set[int]:
+        if self.lines and file.resolve().is_relative_to(self.sessions.resolve()):
+            return self.lines.get(file.resolve(), set())
+        return their_lines(file, self.name)
+
+
 def find_holdings(config: Config, participant: str, sessions: Path | None = None) -> Withdrawal:
     """Nothing is changed yet."""
     name, sessions = participant.strip(), sessions or config.data("sessions")
     if not name:
         raise InputError("Name the participant who withdraws.")
-    data, register = config.data(""), participants.participants_file(sessions)
-    nearby = [state.parent for state in data.parent.glob(f"*/{STATE}")]
-    roots = [data, sessions, *outputs(config), *nearby]
-    files = list({file.resolve(): file for root in reversed(roots) for file in files_in(root)}.values())
-    by_folder: dict[Path, list[Path]] = {}
-    for file in sorted(files):
-        by_folder.setdefault(file.parent, []).append(file)
-
-    results = [folder.parent for folder in by_folder if folder.name == STATE]
-    made = {folder: _made_in(folder) for folder in results}
-    holdings = [
-        Holding(folder, "results or an export, with their cache", partial(remove_results, folder, own))
-        for folder, own in made.items()
-        # An export may have renumbered its participants, so any might hold them.
-        if (folder / "dataset_description.json").exists() or any(names_them(file, name) for file in own)
+    register = participants.participants_file(sessions)
+    by_folder = _files_by_folder(config, sessions)
+    made = {folder.parent: _made_in(folder.parent) for folder in by_folder if folder.name == STATE}
+    registers = [
+        folder / register.name
+        for folder, inside in by_folder.items()
+        if any(file.name.startswith(".participants") for file in inside)
     ]
-    registers = [file.with_name(register.name) for file in files if file.name.startswith(".participants")]
     registers = list({one.resolve(): one for one in (*registers, register)}.values())
     handled = {file.resolve() for own in (*made.values(), registers) for file in own}
-    left = [config.file] if config.file and names_them(config.file, name) else []
-    for folder, inside in by_folder.items():
+    folders = tuple(f"{name}_{task}_".casefold() for task in config.tasks)
+    person = _Person(name, lines_among_namesakes(config, sessions, name), sessions, folders)
+    holdings, left = list[Holding](), [config.file] if config.file and names_them(config.file, name) else []
+    # A folder comes after those within it, as it may be removed or renamed.
+    for folder in sorted(by_folder, key=lambda folder: -len(folder.parts)):
+        files = [file for file in by_folder[folder] if file.resolve() not in handled and file.name[0] != "."]
         if (folder / "session.json").exists() or (folder / "frames.csv").exists():
-            holdings += _in_session(folder, name)
-            continue
-        for file in inside:
-            if file.resolve() in handled or folder.name == STATE or file.name.startswith(".participants"):
-                continue
-            ours = file.name in ("trials.csv", register.name) or file.resolve().is_relative_to(sessions.resolve())
-            if ours and file.suffix.lower() in TABLES:
-                _require_one_person(file, name)
-            if file.name == _PASSED_OVER and names_them(file, name):
-                holdings.append(Holding(file, "lines on their files", partial(remove_lines, file, name)))
-            elif ours and file.suffix.lower() in TABLES and (rows := sum(their_rows(file, name))):
-                holdings.append(Holding(file, f"rows of this table: {rows}", partial(remove_rows, file, name)))
-            elif file.name not in ("dots.csv", "set.json", "features.csv") and names_them(file, name):
-                left.append(file)
+            holdings += _in_session(folder, person, left)
+        elif folder.name != STATE:
+            holdings += _in_tables(folder, files, person, left)
     for file in registers:
         if name.casefold() in map(str.casefold, participants.read_participants(file, [name])):
             holdings.append(Holding(file, "their row", partial(participants.remove, file, name)))
-    if all((one.path / "dataset_description.json").exists() for one in holdings):
+        elif person.lines and names_them(file, given_id(name)):
+            left.append(file)
+    naming = [folder for folder, own in made.items() if any(names_them(file, name) for file in own)]
+    # An export may have renumbered its participants, so only the study's own files tell who is in it.
+    exported = [folder for folder in made if is_of_an_export(folder)]
+    if not holdings and not set(naming) - set(exported):
         named = f" They are named only in {', '.join(map(str, left))}." if left else ""
         raise InputError(f"This study holds nothing on {name}. `dotlab status` lists its participants.{named}")
-    return Withdrawal(holdings, left, register)
+    results = [
+        Holding(folder, "results or an export, with their cache", partial(remove_results, folder, made[folder]))
+        for folder in dict.fromkeys([*naming, *exported])
+    ]
+    return Withdrawal([*results, *holdings], left, register)
 
 
-def _in_session(folder: Path, name: str) -> Iterator[Holding]:
+def _files_by_folder(config: Config, sessions: Path) -> dict[Path, list[Path]]:
+    data = config.data("")
+    elsewhere = [*outputs(config), *(state.parent for state in data.parent.glob(f"*/{STATE}"))]
+    files = [file for out in elsewhere for file in (files_in if (out / DEPOSIT).exists() else written_files)(out)]
+    by_folder: dict[Path, list[Path]] = {}
+    for file in sorted({file.resolve(): file for file in (*files, *files_in(sessions), *files_in(data))}.values()):
+        by_folder.setdefault(file.parent, []).append(file)
+    return by_folder
+
+
+def _in_tables(folder: Path, files: list[Path], person: _Person, left: list[Path]) -> Iterator[Holding]:
+    name, is_read = person.name, folder.resolve().is_relative_to(person.sessions.resolve())
+    for file in files:
+        is_ours = file.suffix.lower() in TABLES and (is_read or file.name in ("trials.csv", "participants.csv"))
+        if is_ours and not person.lines:
+            _require_one_person(file, name)
+        if file.name == IMPORT_NOTES and not person.lines and lines_naming(file, name):
+            yield Holding(file, "lines on their files", partial(remove_lines, file, name))
+        elif is_ours and (lines := person.lines_in(file)):
+            yield Holding(file, f"rows of this table: {len(lines)}", partial(remove_rows, file, lines))
+        elif file.name not in ("dots.csv", "set.json", "features.csv") and names_them(file, name):
+            left.append(file)
+    # An import's folder takes the name of its first file.
+    is_import = folder.resolve().parent == person.sessions.resolve() and person.lines_in(folder / "trials.csv")
+    if is_import and token(given_id(name)).search(folder.name):
+        yield Holding(folder, "their ID in the folder's name", partial(rename_folder, folder))
+
+
+def _in_session(folder: Path, person: _Person, left: list[Path]) -> Iterator[Holding]:
+    name, tables = person.name, list(folder.glob("trials*.csv*"))
     try:
         record = read_record(folder)
     except (InputError, OSError):
         owners = {one.casefold() for one in ids_in(folder / "trials.csv")}
-        if owners == {name.casefold()} or (not owners and folder.name.casefold().startswith(f"{name.casefold()}_")):
+        if owners == {name.casefold()} or (not owners and folder.name.casefold().startswith(person.folders)):
             yield Holding(folder, "a damaged session", partial(remove_session, folder))
             return
     else:
-        if record.participant.casefold() == name.casefold():
+        is_named = record.participant.casefold() == name.casefold()
+        if is_named or (person.lines and any(map(person.lines_in, tables))):
             with locked(folder):  # which refuses a session that is running
                 pass
             yield Holding(folder, f"a session of {record.task}", partial(remove_session, folder))
             return
-        excluded = record.config.get("analysis", {}).get("exclude", {})
-        if token(name).search(" ".join([*excluded.get("participants", []), *excluded.get("sessions", [])])):
-            yield Holding(folder / "session.json", "an old list of exclusions", partial(remove_exclusions, folder))
-    for file in folder.glob("trials*.csv*"):
-        if rows := sum(their_rows(file, name)):
-            yield Holding(file, f"rows of this table: {rows}", partial(remove_rows, file, name))
+        analysis = record.config.get("analysis", {})
+        lists = [analysis.get("same_person", []), *map(analysis.get("exclude", {}).get, ("participants", "sessions"))]
+        if any(token(name).search(entry) for entries in lists for entry in entries or ()):
+            yield Holding(folder / "session.json", "an old list of IDs", partial(remove_id_lists, folder))
+        if token(name).search(record.note) and not name.isdecimal():
+            left.append(folder / "session.json")
+    for file in tables:
+        if lines := person.lines_in(file):
+            yield Holding(file, f"rows of this table: {len(lines)}", partial(remove_rows, file, lines))
 
 
 def _made_in(folder: Path) -> list[Path]:

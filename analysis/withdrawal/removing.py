@@ -5,35 +5,45 @@ import io
 import json
 import shutil
 from contextlib import suppress
-from itertools import compress
+from itertools import compress, count
 from pathlib import Path
 
 from dotlab.analysis.report.output import STATE, published_files
-from dotlab.analysis.withdrawal.traces import (
-    ID_COLUMNS,
-    TABLES,
-    files_in,
-    their_rows,
-    token,
-)
+from dotlab.analysis.withdrawal.traces import TABLES, lines_naming, read_ids
 from dotlab.files import read_text, replace_text
 from dotlab.tables import MAX_MB, Table, read_table
 
+_OF_A_SESSION = ("trials.csv", "dots.csv", "frames.csv", ".lock", "session.json")
+
 
 def remove_lines(file: Path, name: str) -> None:
-    lines = read_text(file, MAX_MB).splitlines(keepends=True)
-    replace_text(file, "".join(line for line in lines if not token(name).search(line)))
+    theirs = lines_naming(file, name)
+    if others := [line for line in read_text(file, MAX_MB).splitlines(keepends=True) if line not in theirs]:
+        replace_text(file, "".join(others))
+    else:
+        file.unlink()
 
 
 def remove_session(folder: Path) -> None:
+    """Someone else's session may have been dragged into it, or its files out into the folder of all sessions."""
     target = folder.resolve()
     if folder.is_symlink():
         folder.unlink()
+    is_shared = target.name == "sessions" or any(path.is_dir() for path in target.iterdir())
+    files = {file for pattern in (_OF_A_SESSION if is_shared else ["*"]) for file in target.glob(pattern)}
     # The record goes last, so that an interrupted removal is still known as theirs.
-    for file in sorted(files_in(target), key=lambda file: file.name == "session.json"):
-        if file.parent == target:
-            file.unlink()
-    shutil.rmtree(target)
+    for file in sorted(filter(Path.is_file, files), key=lambda file: file.name == "session.json"):
+        file.unlink()
+    if target.name != "sessions":
+        rename_folder(target)
+
+
+def rename_folder(folder: Path) -> None:
+    """Its name is theirs, so it goes if it is empty, and gets another if it is not."""
+    with suppress(OSError):
+        folder.rmdir()
+    if folder.exists():
+        folder.rename(next(new for number in count(1) if not (new := folder.with_name(f"data-{number}")).exists()))
 
 
 def remove_results(folder: Path, files: list[Path]) -> None:
@@ -48,18 +58,21 @@ def remove_results(folder: Path, files: list[Path]) -> None:
         shutil.rmtree(folder / STATE, ignore_errors=True)
 
 
-def remove_exclusions(folder: Path) -> None:
+def remove_id_lists(folder: Path) -> None:
     values = json.loads(read_text(folder / "session.json", MAX_MB))
-    del values["config"]["analysis"]["exclude"]
+    for key in ("exclude", "same_person"):
+        values["config"]["analysis"].pop(key, None)
     replace_text(folder / "session.json", json.dumps(values, indent=1, ensure_ascii=False))
 
 
-def remove_rows(file: Path, name: str) -> None:
+def remove_rows(file: Path, lines: set[int]) -> None:
     """With the arrays that only they saw, and the whole table if no one else is in it."""
-    table, theirs, dots = read_table(file, ID_COLUMNS), their_rows(file, name), file.with_name("dots.csv")
-    if "array" in table and dots.exists() and file.name == "trials.csv" and not file.with_name("frames.csv").exists():
-        arrays = list(zip(table.text("array", optional=True), theirs, strict=True))
-        unused = {array for array, own in arrays if own} - {array for array, own in arrays if not own}
+    table, dots = read_ids(file), file.with_name("dots.csv")
+    theirs = [line in lines for line in table.lines]
+    if dots.exists() and file.name == "trials.csv" and not file.with_name("frames.csv").exists():
+        columns = [table.text(name, optional=True) for name in ("array", "array_a", "array_b")]
+        arrays = [pair for column in columns for pair in zip(column, theirs, strict=True)]
+        unused = {array for array, own in arrays if own and array} - {array for array, own in arrays if not own}
         positions = read_table(dots, ["array"])
         _drop(positions, [array in unused for array in positions.text("array", optional=True)])
     _drop(table, theirs)
@@ -69,7 +82,7 @@ def _drop(table: Table, rows: list[bool]) -> None:
     """Every other line stays as it was written."""
     if all(rows):
         table.path.unlink()
-        with suppress(OSError):  # the folder, which may bear their name, goes only if it is empty
+        with suppress(OSError):  # the folder goes only if it is empty
             table.path.parent.rmdir()
     elif any(rows):
         lines = io.StringIO(read_text(table.path, MAX_MB)).readlines()

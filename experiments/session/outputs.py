@@ -11,6 +11,8 @@ _LIST = ".dotlab-outputs"
 
 def note_output(config: Config, out: Path) -> None:
     data = config.data("").resolve()
+    if (data.parent / "dataset_description.json").exists():  # an export, which must hold no path
+        return
     if (
         (config.file or data.is_dir())
         and not out.resolve().is_relative_to(data)

@@ -50,8 +50,8 @@ def session_config(config: Config, task: str, sets: Iterable[str]) -> dict[str, 
 
 
 def shareable(config: Config) -> dict[str, Any]:
-    """The config without the user's folders, and without the exclusions, which name other people."""
-    values = config.model_dump(mode="json", exclude={"analysis": {"exclude"}})
+    """The config without the user's folders, and without the lists of IDs, which name other people."""
+    values = config.model_dump(mode="json", exclude={"analysis": {"exclude", "same_person"}})
     for recipe in values["stimuli"].values():
         if recipe.get("positions"):
             recipe["positions"] = PureWindowsPath(recipe["positions"]).name  # which splits at / and \

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from dotlab.experiments.session.outputs import note_output
 from dotlab.experiments.session.simulate import simulate
 
 
@@ -72,3 +73,60 @@ def test_namesakes_are_not_removed_together(small, dotlab):
     assert "7 (1) and 7 (2)" in dotlab("withdraw", "7", "--yes").err
     assert dotlab("withdraw", "7 (2)", "--yes").status == 0
     assert Path("data/sessions/trials.csv").read_text().splitlines()[1:] == ["number,7 (1),5,5"]
+
+
+def write_table(path, *rows):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("\n".join(["task,participant,n_dots,response", *(f"number,{row}" for row in rows), ""]))
+
+
+def test_one_id_in_two_tables_is_not_removed_as_one_person(small, dotlab):
+    small()
+    write_table("data/sessions/a/trials.csv", "7,5,5", "8,5,4")
+    write_table("data/sessions/b/trials.csv", "7,9,8", "9,5,3")
+    before = everything()
+    assert "7 (2) in" in dotlab("withdraw", "7", "--yes").err and everything() == before
+    assert dotlab("withdraw", "7 (2)", "--yes").status == 0
+    assert Path("data/sessions/b/trials.csv").read_text().splitlines()[1:] == ["number,9,5,3"]
+    assert Path("data/sessions/a/trials.csv").read_bytes() == before[Path("data/sessions/a/trials.csv")]
+
+
+@pytest.mark.parametrize("name", ["417", "kx417"])
+def test_an_import_keeps_no_trace_in_its_notes_or_its_name(small, dotlab, name):
+    small()
+    Path("raw").mkdir()
+    for who in (name, f"{name}0"):
+        Path(f"raw/{who}.csv").write_text("n,said\n" + "5,4\n9,8\n12,9\n6,-27\n20,16\n" + f"30,{len(who) + 20}\n")
+    mapping = "columns: {n_dots: n, response: said}\nconstants: {task: number}\nparticipant_from_file_name: (.*)\n"
+    Path("map.yaml").write_text(mapping)
+    assert dotlab("import", "raw", "--map", "map.yaml").status == 0
+    assert dotlab("withdraw", name, "--yes").status == 0
+    left = "\n".join(f"{path} {content.decode()}" for path, content in everything("data").items())
+    assert name not in left.replace(f"{name}0", "") and left.count(f"{name}0.csv") == 7
+
+
+def test_what_merely_lies_in_their_folder_or_beside_the_results_stays(small, dotlab):
+    one, other = simulate(config := small(), "number", 2, trial_limit=2)
+    shutil.move(other, one)
+    note_output(config, Path("desktop"))
+    write_table("desktop/another study/trials.csv", "sim01,5,5")
+    assert dotlab("withdraw", "sim01", "--yes").status == 0
+    assert traces("sim01") == [Path("desktop/another study/trials.csv")]
+    assert len(list(Path("data").rglob(f"{other.name}/trials.csv"))) == 1
+
+
+def test_a_renumbered_export_and_its_results_go_too(small, dotlab):
+    small()
+    rows = [f"{who},{n},{n - slip}" for slip, who in enumerate(["anna", "bert"]) for n in (5, 9, 14, 20)]
+    write_table("data/sessions/trials.csv", *rows)
+    assert dotlab("export", "--out", "deposit").status == 0
+    assert dotlab("analyze", "deposit", "--out", "again").status == 0
+    assert not Path("deposit/.dotlab-outputs").exists()
+    assert "holds nothing" in dotlab("withdraw", "p01", "--yes").err
+    assert dotlab("withdraw", "anna", "--yes").status == 0
+    assert not everything("deposit") and not everything("again")
+
+
+def test_no_session_names_other_people(small):
+    (folder,) = simulate(small(analysis={"same_person": ["anna"]}), "number", 1, trial_limit=1)
+    assert "anna" not in (folder / "session.json").read_text()
