@@ -13,6 +13,8 @@ _FASTEST_MONITOR_HZ = 660
 _ROUND = 12  # flips
 # Flips that keep to no beat reach this z less than once in 10,000 tries.
 _PROOF_Z = 4
+# A busy computer blurs the beat. While there is this much sign of one, it may take up to this many flips.
+_PROMISING_Z, _MOST_FLIPS = 1, 20 * _ROUND
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,20 @@ class Refresh:
 
 
 def measure_refresh(display: Display, seconds: float = 0.25, patience_s: float = 4.0) -> Refresh:
-    """A good rig takes `seconds` and two dozen frames. A doubtful one gets up to `patience_s` more to prove itself."""
+    """A good rig takes `seconds` and 24 frames. A doubtful one gets about `patience_s` more."""
     _flips_s(display, [], 0, seconds / 8, 3)
     flips_s = _flips_s(display, [], 0, seconds)
-    hz, _ = _beat(flips_s, 1 / np.median(np.diff(flips_s)), 0.25)
+    end_s = flips_s[-1] + patience_s
+    hz, error = _beat(flips_s, 1 / np.median(np.diff(flips_s)), 0.25)
+    # The proof below counts frames, so it needs the rate roughly right.
+    while error > REFRESH_TOLERANCE / 3 and flips_s[-1] < end_s - patience_s / 2:
+        flips_s += _flips_s(display, [], 0, seconds)
+        hz, error = _beat(flips_s, 1 / np.median(np.diff(flips_s)), 0.25)
     if hz > _FASTEST_MONITOR_HZ:
         return Refresh(hz, vsync=False)
-    end_s = flips_s[-1] + patience_s
     if _late_frames_wait(display, hz, flips_s, end_s):
         # Every flip so far was on the monitor's beat, so all of them count.
-        hz, error = _beat(flips_s, hz, 0.05)
+        hz, error = _beat(flips_s, hz, 0.1)
         while error > REFRESH_TOLERANCE / 8 and flips_s[-1] < end_s:
             flips_s += _flips_s(display, [], 0, seconds)
             hz, error = _beat(flips_s, hz, 0.05)
@@ -82,14 +88,14 @@ def _late_frames_wait(display: Display, hz: float, flips_s: list[float], end_s: 
     The flips are added to `flips_s`.
     """
     flips_s.append(display.flip([]))
-    agreement, tried = 0.0, 0
-    while not tried or flips_s[-1] < end_s:
+    agreement, tried, z = 0.0, 0, 0.0
+    while not tried or flips_s[-1] < end_s or (z > _PROMISING_Z and tried < _MOST_FLIPS):
         for step in range(_ROUND):
             display.work((1 + (step + 0.5) / _ROUND) / hz)
             flips_s.append(display.flip([]))
             agreement += math.cos(2 * math.pi * hz * (flips_s[-1] - flips_s[-2]))
         tried += _ROUND
-        if agreement > _PROOF_Z * math.sqrt(tried / 2):
+        if (z := agreement / math.sqrt(tried / 2)) > _PROOF_Z:
             return True
     return False
 

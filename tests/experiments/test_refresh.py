@@ -40,7 +40,7 @@ def test_late_timestamps_and_dropped_frames_never_get_a_good_rig_refused(hz, rng
 
 
 def test_a_busy_computer_is_measured_for_longer_and_just_as_well(rng):
-    found = [measure_refresh(LateStamps((9, 9), 25, rng=rng, late_s=0.004)) for _ in range(200)]
+    found = [measure_refresh(LateStamps((9, 9), 25, rng=rng, late_s=0.006)) for _ in range(200)]
     assert all(refresh.vsync and refresh.hz == pytest.approx(25, rel=0.01) for refresh in found)
 
 
