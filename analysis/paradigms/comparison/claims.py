@@ -8,7 +8,6 @@ from dotlab.analysis.paradigms.comparison.conclusions import Conclusions, Shift
 from dotlab.analysis.paradigms.comparison.strategies import NUMBER
 from dotlab.analysis.wording import counted, listed
 from dotlab.models.choice.registry import choice_models
-from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.testing import ALPHA
 
 NAMES = {NUMBER: "number", "size": "Size", "spacing": "Spacing"}
@@ -24,13 +23,15 @@ def claims(found: Conclusions) -> Iterator[Claim]:
     yield _number(found)
     for cue in _SWAYED:
         yield _cue(found, cue)
-    for shift in found.shifts or [None]:
+    for shift in found.shifts:
         yield _grouping(found, shift)
+    if found.has_standard and not found.shifts:
+        yield _grouping(found, None)
     yield _model(found)
 
 
 def title(model: str) -> str:
-    return choice_models("comparison")[model].title or model
+    return "DeWind's cue model" if model == "cues" else choice_models("comparison")[model].title or model
 
 
 def why_no_weight(found: Conclusions, cue: str) -> str:
@@ -68,7 +69,7 @@ def _number(found: Conclusions) -> Claim:
         return Claim(*asked, not_number if mostly_rivals else cannot_tell(reason))
     weight = found.weights[NUMBER]
     others = [rival for cue in found.known for rival in _RIVALS[cue]]
-    basis = f"(weight {weight.value:z.2f}; {counted(weight.people, 'participant')})"
+    basis = f"(weight left to number {found.beyond.value:z.2f}; {counted(weight.people, 'participant')})"
     shown = Verdict(YES, f"The choices followed number, beyond {listed(others)} {basis}{aside}.")
     otherwise = not_number
     if not mostly_rivals and (test.value > 0 or weight.value.low > 0):
@@ -76,7 +77,7 @@ def _number(found: Conclusions) -> Claim:
     supported = test.value > 0 and not mostly_rivals
     # The claim has one direction, so a margin on the wrong side is no evidence for it.
     test = test if test.value > 0 else replace(test, p_value=1.0)
-    return Claim(*asked, otherwise, shown if supported else None, test, "Weight beyond other cues", found.beyond.value)
+    return Claim(*asked, otherwise, shown if supported else None, test, "Weight left to number", found.beyond.value)
 
 
 def _cue(found: Conclusions, cue: str) -> Claim:
@@ -148,6 +149,4 @@ def _model(found: Conclusions) -> Claim:
         Verdict(CANNOT_TELL, unsure),
         sure if best.fits else None,
         found.lead if best.fits else None,
-        f"Deviance lead of {best.model} over {best.rival}",
-        Interval(best.lead),
     )

@@ -140,7 +140,9 @@ ODD = {
 @pytest.mark.parametrize("odd", ODD)
 def test_odd_data_give_sense(name, odd, run, rng):
     results = run(ODD[odd](study(design(name), [Observer()] * 3, rng)))
-    assert not re.search(r"\b(nan|inf)\b", words(results)) and len(verdicts(results)) == 5
+    assert not re.search(r"\b(nan|inf)\b", words(results)) and {"number_effect", "choice_model"} <= set(
+        verdicts(results)
+    )
     rows = results.estimates.dropna(subset="low")
     assert (rows.low <= rows.estimate + 1e-9).all() and (rows.estimate <= rows.high + 1e-9).all()
 

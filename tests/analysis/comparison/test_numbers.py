@@ -78,4 +78,4 @@ def test_sanford_and_colleagues_data_give_the_reference_values(analyse, human_da
                 estimate(results, model=model, parameter=name, method=way) for way in ("paper", "default")
             )
             assert plain.estimate == pytest.approx(value, abs=0.001)
-            assert default.estimate == pytest.approx(value, rel=0.005, abs=0.002)
+            assert default.estimate == pytest.approx(value, rel=0.005, abs=0.003)  # the prior on lapses moves them

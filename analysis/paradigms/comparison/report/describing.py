@@ -188,11 +188,14 @@ def overview(cells: Sequence[Cell[ComparisonFit]]) -> Plot | None:
             curves |= {label: _curve(one, own)} if (own := one.values.get(POOLED)) else {}
         fractions |= _spread(where, found.models.get("weber", {}), "w")
         for name in WEIGHTS if len(cells) == 1 else ():
-            weights |= _spread(NAMES[name], found.models.get("cues", {}), name)
+            weights |= _spread(NAMES[name].capitalize(), found.models.get("cues", {}), name)
     if not accuracy and not curves:
         return None
     first = "Pooled choices of the probe, with fitted curves and the standard dotted" if curves else "Accuracy by ratio"
-    caption = f"{first}. Small points are participants, and bars are 95% intervals of their mean."
+    others = {"points of equality": points, "Weber fractions": fractions, "the cues' weights": weights}
+    panels = listed(name for name, own in others.items() if own)
+    caption = f"{first}; then {panels}" if panels else first
+    caption += ". Small points are participants, and bars are 95% intervals of their mean."
     parts = Overview(accuracy, curves, points, fractions, weights)
     return Plot("overview", caption, (PAGE_IN, 2.8), draw_overview, (parts,))
 

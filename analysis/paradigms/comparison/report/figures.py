@@ -63,11 +63,15 @@ def draw_overview(figure: Figure, parts: Overview) -> None:
 
 def _accuracy(axes: Axes, lines: Mapping[str, Mapping[float, Spread]]) -> None:
     labels = short_labels(list(lines), 24)
-    for label, colour, own in zip(labels, level_colours(len(lines)), lines.values(), strict=True):
+    reach = np.ptp([ratio for own in lines.values() for ratio in own])
+    dodges = 0.012 * reach * (np.arange(len(lines)) - (len(lines) - 1) / 2) * min(1, 3 / len(lines))
+    for label, colour, dodge, given in zip(labels, level_colours(len(lines)), dodges, lines.values(), strict=True):
+        own = {ratio + dodge: spread for ratio, spread in given.items()}
         x, y = np.array([(ratio, value) for ratio, spread in own.items() for value in spread.each]).T
         axes.plot(x, y, "o", color=colour, alpha=0.2, markersize=2, markeredgewidth=0, rasterized=len(x) > 2000)
         with_intervals(axes, list(own), [one.mean for one in own.values()], colour, linestyle="-", label=label)
     axes.axhline(50, color="black", linewidth=0.7, linestyle=":")
+    axes.set_ylim(bottom=min(axes.get_ylim()[0], 20))  # room for the legend, beneath chance
     axes.set(xlabel="Ratio (more over fewer)", ylabel="Percent correct")
     _legend(axes, len(lines))
 
@@ -88,7 +92,7 @@ def _curves(axes: Axes, curves: Mapping[str, Curve]) -> None:
 
 def _legend(axes: Axes, entries: int) -> None:
     if 1 < entries <= 12:
-        axes.legend(loc="lower right", labelspacing=0.2, handlelength=1.2, frameon=True, edgecolor="none", framealpha=1)
+        axes.legend(loc="lower right", labelspacing=0.2, handlelength=1.2)
 
 
 def _strips(axes: Axes, spreads: Mapping[str, Spread], label: str) -> None:

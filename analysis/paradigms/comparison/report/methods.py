@@ -63,14 +63,11 @@ def _cues_text(found: ComparisonFit) -> str:
     field = f" Field area was {found.trials.field}." if "spacing" in found.trials.known else ""
     return (
         "Following DeWind et al. (2015), z was a bias plus weighted log₂ ratios of number, Size (total area²/n) and "
-        f"Spacing (field area²/n), as far as the design varied them apart.{field} A participant's nearest cue is the "
-        "one at the smallest angle from their weights. They were taken to follow another cue if number alone missed "
-        f"{MISSED_SHARE:.0%} of the explained deviance, and either that cue alone beat it by {SURE_LEAD:g} and was not "
-        "rejected (p ≥ 0.01), or number alone was rejected "
-        f"(p < 0.001) and their weights lay over {FAR_DEG:g}° from it. Mean weights were tested by t tests across "
-        "participants, or by a Wald test for one. An estimate with over twice the median error was weighted down, and "
-        "variance that the arrays shared between participants was added. Choices were said to follow number only if "
-        "its weight exceeded that which any cue of size together with any cue of spacing would bring."
+        f"Spacing (field area²/n), where the design set them apart.{field} Someone followed another cue if number "
+        f"alone missed {MISSED_SHARE:.0%} of the explained deviance, and either that cue beat it by {SURE_LEAD:g} and "
+        f"fitted (p ≥ 0.01), or number was rejected (p < 0.001) and lay over {FAR_DEG:g}° from their weights. Weights "
+        "had t tests across participants (Wald's for one), with very uncertain ones weighted down and the arrays' "
+        "shared variance added. Number's had to exceed max(3·Size's, −Size's) + |Spacing's|."
     )
 
 
