@@ -100,9 +100,9 @@ class Comparison(Adaptable):
                     signal=n_a / (n_a + n_b),
                 )
             )  # fmt: skip
-        if not self.adaptive:
-            return trials
         main = [pairs[index] for index in order if not pairs[index].practice]
+        if not self.adaptive or not main:
+            return trials
         offers = _offers(main, [trial for trial in trials if not trial.practice])
         model = _MODEL_OF_DESIGN.get(main[0].facts["design"], "weber")
         practice = [trial for trial in trials if trial.practice]

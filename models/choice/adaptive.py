@@ -16,7 +16,7 @@ from dotlab.models.choice.search import SURE, Z_95
 
 MAX_TABLE = 20_000_000  # probabilities, of 8 bytes each
 _CELLS, _CELLS_AT_ONCE = 30_000, 2000
-_AT_THE_EDGE = 0.025
+_AT_THE_EDGE, _NEGLIGIBLE = 0.025, 1e-7  # shares of the posterior
 _AS_GOOD = 0.8  # of the most information. Spreading trials this far guards against an early, wrong idea of the slope
 _ROUND = 40  # trials in which the sides balance: few enough for an early stop, and too many to count along
 
@@ -106,10 +106,13 @@ class Posterior:
     def information(self) -> Floats:
         """For each display, the mutual information of its answer and the parameters of interest, in nats."""
         margin = self.mass.sum(axis=1)
-        joint = (self.grid.p_a @ self.mass[:, :, None])[:, :, 0]
-        alive = margin > 1e-12
-        given = _entropy(joint[alive] / margin[alive, None])
-        return (_entropy(joint.sum(axis=0)) - margin[alive] @ given)[self.grid.level]
+        alive = margin > _NEGLIGIBLE
+        if alive.mean() < 0.25:  # few enough to be worth copying out
+            joint = self.grid.p_a[alive] @ self.mass[alive, :, None]
+        else:
+            joint = (self.grid.p_a @ self.mass[:, :, None])[alive]
+        p_a, weights = joint[:, :, 0] / margin[alive, None], margin[alive] / margin[alive].sum()
+        return (_entropy(weights @ p_a) - weights @ _entropy(p_a))[self.grid.level]
 
     def precision(self) -> float:
         """1.96 SDs of the first parameter, over its mean. Against an end of the grid it would only look narrow."""

@@ -24,6 +24,7 @@ from dotlab.stimuli.pairs.pair import cue_ratios
 from tests.benchmarks.stopwatch import say, versus
 
 PEOPLE = 500
+EQUALITY_WITH_SIDE = with_shifts(POINT_OF_EQUALITY, ["side"])
 
 
 def twins(probes, ratios, sigmas, lapses, standard=100):
@@ -190,8 +191,7 @@ def studies():
     """Each with the precision at which it is also stopped."""
     yield "ratios", Study("comparison", WEBER, weber), 0.35
     yield "dewind", Study("comparison", CUES, weigher, stimuli="dewind"), 0.4
-    equality = with_shifts(POINT_OF_EQUALITY, ["side"])
-    yield "standard", Study("comparison", equality, misjudger, stimuli="standard"), 0.09
+    yield "standard", Study("comparison", EQUALITY_WITH_SIDE, misjudger, stimuli="standard"), 0.09
     for attribute, total, beta in (("color", 9, 0.8), ("color", 33, 0.54), ("orientation", 13, 0.43)):
         condition = {"attribute": attribute, "total": total}
         yield f"{attribute}-{total}", Study("proportion", ONE_BETA, noticer(beta), condition), 0.25

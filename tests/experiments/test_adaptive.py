@@ -16,7 +16,7 @@ from dotlab.models.choice import adaptive, registry
 from dotlab.models.choice.adaptive import Grid, Placement, Posterior, usual_axes
 from dotlab.models.choice.model import ChoiceModel, Displays, Parameter
 from dotlab.models.choice.ratio import WEBER
-from tests.benchmarks.adaptive import twins
+from tests.benchmarks.adaptive import EQUALITY_WITH_SIDE, Study, misjudger, twins
 from tests.experiments.test_loop import main_rows, person
 from tests.experiments.test_no_lost_trial import at_trial
 from tests.studies import run_watched
@@ -73,7 +73,7 @@ def test_information_is_the_expected_fall_in_the_entropy_of_the_parameter_of_int
     for display, p_a in enumerate(MODEL.p_a(cells, DISPLAYS.n_a, DISPLAYS.n_b).T):
         after = [(posterior.mass * p.reshape(posterior.mass.shape)).sum(axis=1) for p in (p_a, 1 - p_a)]
         fall = entropy(posterior.mass.sum(axis=1)) - sum(one.sum() * entropy(one) for one in after)
-        assert posterior.information()[display] == pytest.approx(fall, abs=1e-9)
+        assert posterior.information()[display] == pytest.approx(fall, abs=1e-6)
 
 
 @pytest.mark.parametrize(("w", "usual"), [(0.08, (22, 24)), (0.2, (27, 32)), (0.45, (40, 80))])
@@ -264,3 +264,16 @@ def test_a_robot_runs_an_adaptive_session_in_a_window(study, screen):
     rows = {row["trial"]: row for row in screen.rows() if row["phase"] == "main"}.values()
     assert Counter(int(row["n_a"]) > int(row["n_b"]) for row in rows) == {True: 3, False: 3}
     assert sum(row["ratio"] == "1:2" for row in rows) >= 3
+
+
+def test_each_total_of_a_mixed_session_has_its_own_trials(small):
+    config = small(tasks={"proportion": {"mix_totals": True, "totals": [9, 65], "adaptive": {"trials": 30}}})
+    rows = simulated_rows(config, "proportion", 1, condition={"attribute": "color"})
+    sides = Counter((row["n_a"] + row["n_b"], row["n_a"] > row["n_b"]) for row in rows)
+    assert sides == dict.fromkeys(product((9, 65), (True, False)), 15)
+    assert len({row["n_a"] + row["n_b"] for row in rows[:15]}) == 2
+
+
+def test_short_sessions_give_intervals_that_cover_the_point_of_equality():
+    study = Study("comparison", EQUALITY_WITH_SIDE, misjudger, stimuli="standard")
+    assert 0.9 <= study.run({"trials": 70}, people=200).covered("pse_ratio") <= 0.99
