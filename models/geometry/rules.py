@@ -41,6 +41,11 @@ def _curve(merge_scales: ArrayLike) -> CountCurve:
     return CountCurve(scales, (True,) * len(scales))
 
 
+def _window(xy: Floats) -> CountCurve:
+    """The cost of a proof soars with the dots in a window, so the more dots, the narrower the windows that get one."""
+    return count_curve(xy, brief_above_deg=max(45 / np.sqrt(len(xy)), 4))
+
+
 def _growing(xy: Floats) -> CountCurve:
     return _curve(merging_windows_deg(xy))
 
@@ -59,7 +64,7 @@ RULES = {
         "the fewest groups such that each dot lies within the window around its group's centroid, and no nearer to "
         "another centroid",
         "window_deg",
-        count_curve,
+        _window,
     ),
     "growing_window": Rule(
         "the growing window",

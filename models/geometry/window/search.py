@@ -20,6 +20,7 @@ from dotlab.models.geometry.window.strategy import fewest, narrowest
 BUDGET = 6_000_000_000
 CURVE_BUDGET = 600_000_000  # for each number of groups
 _SMALL_ARRAY, _LARGE_ARRAY = 40, 64
+_BRIEF_SHARE = 0.02
 _USUAL_WINDOWS_DEG = (2, 3, 4, 5, 6)
 
 
@@ -90,8 +91,8 @@ def group_dots(positions_deg: ArrayLike, window_deg: float, budget: int = BUDGET
     return Grouping(labels, centroids_of(given, labels), bound)
 
 
-def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCurve:
-    """The count at every window."""
+def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET, brief_above_deg: float = np.inf) -> CountCurve:
+    """The count at every window. On a large array, windows above `brief_above_deg` get only a brief search."""
     xy, _ = _canonical(as_positions(positions_deg))
     n = len(xy)
     windows, floors = np.zeros(n), np.append(farthest_first(xy)[1][1:], 0.0)
@@ -101,14 +102,14 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCu
     for k in range(2, n):
         if radius <= TIE:
             break
-        work = Budget(int(budget * _share(n, 2 * radius)))
+        work = Budget(int(budget * _share(n, 2 * radius, brief_above_deg)))
         labels, reached, bound = narrowest(xy, labels, k, radius, floors[k - 1] / 2, work)
         radius = min(radius, reached)
         windows[k - 1] = 2 * radius if radius > TIE else 0.0
         floors[: bound - 1] = np.maximum(floors[: bound - 1], windows[k - 1])
     # The count at one window is easier than the exact place of a step, and it narrows the steps on both sides.
     for window in _USUAL_WINDOWS_DEG:
-        if _steps_above(floors, window) < _steps_above(windows, window):
+        if window <= brief_above_deg and _steps_above(floors, window) < _steps_above(windows, window):
             groups = group_dots(xy, window, budget)
             reached, below = 2 * spread_of(xy, groups.labels).max(), groups.lower_bound - 1
             windows[groups.n_groups - 1 :] = np.minimum(windows[groups.n_groups - 1 :], reached)
@@ -118,10 +119,12 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET) -> CountCu
     )
 
 
-def _share(n: int, window_deg: float) -> float:
+def _share(n: int, window_deg: float, brief_above_deg: float) -> float:
     """The part of the budget that one step of a curve gets."""
     if n <= _SMALL_ARRAY:
         return 5  # so few dots seldom need more, and then the proof is within reach
+    if window_deg > brief_above_deg:
+        return _BRIEF_SHARE
     if n <= _LARGE_ARRAY:
         return 2
     # More dots must not make a curve slower, and their widest windows are both the hardest and the least used.

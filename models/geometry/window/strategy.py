@@ -10,6 +10,7 @@ from dotlab.models.geometry.window.descent import tightest
 from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, spread_of
 from dotlab.models.geometry.window.patches import regroup
 from dotlab.models.geometry.window.proof import Proof
+from dotlab.models.geometry.window.trios import MAX_DOTS, narrowest_trio
 
 
 def fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
@@ -80,7 +81,13 @@ def narrowest(xy: Floats, labels: Ints, k: int, radius: float, floor: float, bud
     if radius <= floor + TIE / 4 or radius <= TIE:
         return labels, radius, k + 1
     bound = 1
-    if candidates := list_candidates(xy, radius - TIE, k, budget.part(0.3)):
+    candidates = list_candidates(xy, radius - TIE, k, budget.part(0.3))
+    if candidates and k == 3 and len(xy) <= MAX_DOTS:
+        found, finished = narrowest_trio(xy, candidates, budget.part(0.8))
+        if found is not None:
+            labels, radius = found, spread_of(xy, found).max()
+        bound = k + 1 if finished else 1
+    elif candidates:
         proof, allowed = Proof(xy, candidates, radius - TIE, k), budget.part(0.8)
         while (found := proof.find(radius - TIE, k, allowed)) is not None:
             labels, radius = found, spread_of(xy, found).max()
