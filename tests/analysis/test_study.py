@@ -63,7 +63,8 @@ def test_a_task_of_the_labs_own_is_analysed_as_what_it_asks_for(small, analyse):
     for task in ("brief", "taught", "number"):
         simulate(config, task, 2, SESSIONS)
     results = analyse()
-    assert "window" in set(results.estimates.model[results.estimates.task == "brief"])
+    window = estimate(results, task="brief", model="window", parameter="window_deg")
+    assert window.estimate == pytest.approx(4, abs=0.5) and window.low < 4 < window.high
     analysed_as = {task: fits.paradigm.name for task, fits in results.fits.tasks.items()}
     assert analysed_as == {"brief": "groups", "taught": "number-feedback", "number": "number"}
 

@@ -44,10 +44,12 @@ def outcome(rival, layouts, world, rng, people=10, intervals=True):
     if intervals and rival.rule == "window" and not changes and not mixed:
         fit, window_deg = summarised(evidence.windows, list(range(people))), rival.scale[0]
         found["window covered"] = fit.typical.scale.holds(window_deg)
+        found["group covered"] = fit.mean_scale.holds(window_deg)
         if not rival.between_people:
             found["own covered"] = np.mean([own.scale.holds(window_deg) for own in fit.own.values() if own.settled])
-        if rival.gain[0] == rival.gain[1] and rival.exponent == (1, 1) and not rival.habit and not any(rival.lapse):
-            found["gain covered"] = fit.gain.holds(rival.gain[0])
+        plain = rival.habit in ("", "whole numbers") and not any(rival.lapse)
+        if rival.gain[0] == rival.gain[1] and rival.exponent == (1, 1) and plain:
+            found["gain covered"] = fit.typical.gain.holds(rival.gain[0])
     return found
 
 

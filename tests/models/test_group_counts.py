@@ -10,7 +10,8 @@ from dotlab.models.estimation.grouping.answers import Answers, answers_of
 from dotlab.models.estimation.grouping.comparison import evened, held_out, positions_test
 from dotlab.models.estimation.grouping.crossed import crossed_variance
 from dotlab.models.estimation.grouping.layouts import SCALES, Layouts, layout_of
-from dotlab.models.estimation.grouping.scales import fit_scales, typical_scale
+from dotlab.models.estimation.grouping.scales import fit_scales
+from dotlab.models.estimation.grouping.typical import typical_scale
 from dotlab.models.geometry.growing_window import merging_windows_deg
 from dotlab.models.geometry.rules import CUES, RULES, counts_by
 from dotlab.models.geometry.window.search import CountCurve, count_curve
@@ -72,6 +73,15 @@ def test_the_typical_window_has_the_t_interval_of_windows_that_are_known_well(la
     expected = np.exp([logs.mean(), *stats.ttest_1samp(logs, 0).confidence_interval()])
     assert list(vars(typical.scale).values()) == pytest.approx(expected, rel=0.015)
     assert typical.participant_sd == pytest.approx(logs.std(), rel=0.2) and typical.trial_sd == 0
+
+
+def test_the_typical_gain_has_the_t_interval_of_gains_that_are_known_well(layouts, rng):
+    counts = layouts.counts["window"][:, rng.integers(520, 680, 8)].T
+    response = counts * rng.lognormal(0.2, 0.2, (8, 1)) * rng.lognormal(0, 0.02, counts.shape)
+    gain = typical_scale(fit_scales(layouts, "window", answered(layouts, response))).gain
+    logs = np.log(response / counts).mean(axis=1)
+    expected = np.exp([logs.mean(), *stats.ttest_1samp(logs, 0).confidence_interval()])
+    assert [gain.estimate, gain.low, gain.high] == pytest.approx(expected, rel=0.005)
 
 
 def test_an_observer_who_always_says_one_has_no_window(layouts):

@@ -13,6 +13,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial import ConvexHull, KDTree
 
 DURATIONS_MS = np.array([50.0, 140, 230, 320])
+GAINS = (0.8, 1, 1.2)
 
 
 def growing_windows(xy):
@@ -158,6 +159,8 @@ class Rival:
             response[:, 1:] = response[:, 1:] ** 0.8 * response[:, :-1] ** 0.2
         if self.habit == "drift":
             response *= np.linspace(1.2, 0.8, arrays)
+        if self.habit == "whole numbers":
+            response = np.round(response)
         if self.habit == "fives":
             response = np.where(response > 7.5, 5 * np.round(response / 5), np.round(response))
         if self.habit in ("array quirks", "fixed durations"):
@@ -169,6 +172,7 @@ RIVALS = {
     "A 4° window": Rival(),
     "Reports 0.8 times the count": Rival(gain=(0.8, 0.8)),
     "Reports 1.2 times the count": Rival(gain=(1.2, 1.2)),
+    **{f"Reports {gain} times the count, rounded": Rival(gain=(gain, gain), habit="whole numbers") for gain in GAINS},
     "Reports the count to the power 0.8": Rival(exponent=(0.8, 0.8)),
     "10% fewer at 50 ms": Rival(gain=(0.9, 1)),
     "Noisier at 50 ms": Rival(noise=(0.3, 0.15)),
@@ -177,6 +181,7 @@ RIVALS = {
     "5% random clicks": Rival(lapse=(0.05, 0.05)),
     "Windows vary by 30% between people": Rival(between_people=0.3),
     "Windows vary by 30% between trials": Rival(between_trials=(0.3, 0.3)),
+    "Windows vary by 30% between trials, with a gain of 1.2": Rival(gain=(1.2, 1.2), between_trials=(0.3, 0.3)),
     "Windows vary by 20% at 50 ms only": Rival(between_trials=(0.2, 0)),
     "Serial dependence": Rival(habit="serial"),
     "Drift": Rival(habit="drift"),

@@ -51,7 +51,7 @@ def describe(cell: Cell[GroupsFit]) -> Section:
             "Each participant's window and gain with 95% intervals. The band is the interval of the typical value."
         )
         own = {name: one for name, one in window.own.items() if one.settled}
-        arguments = own, window.typical.scale, window.gain
+        arguments = own, window.typical.scale, window.typical.gain
         section.add(Plot("windows", caption, (PAGE_IN, 2.6), figures.people, arguments, Shelf.PARTICIPANTS))
     section.add(*paper_items(cell.data, fit.paper))
     return section
@@ -105,7 +105,7 @@ def _threats(cell: Cell[GroupsFit]) -> Iterator[str]:
 
 def _durations(fit: GroupsFit) -> Table:
     records = [
-        {"duration_ms": ms, "window_deg": own.typical.scale, "gain": own.gain, "settled": own.settled}
+        {"duration_ms": ms, "window_deg": own.typical.scale, "gain": own.typical.gain, "settled": own.settled}
         for ms, own in fit.by_duration.items()
     ]
     return Table("durations", "The typical window and gain at each duration.", records, headings=_HEADINGS)
@@ -137,7 +137,7 @@ def _rules(fit: GroupsFit) -> Table:
             "rule": heading(name),
             "parameter": RULES[name].parameter.replace("_deg", " (°)"),
             "value": parameter_of(RULES[name], own.typical.scale),
-            "gain": own.gain,
+            "gain": own.typical.gain,
             "exponent": own.exponent,
             "participant_sd": own.typical.participant_sd,
             "trial_sd": own.typical.trial_sd,
@@ -153,7 +153,7 @@ def _people(fit: GroupsFit) -> Table:
     window, score = fit.rules.get("window"), fit.scores.get("window")
     records: list[dict[str, Any]] = []
     if window:
-        records.append({"participant": POOLED, "window_deg": window.typical.scale, "gain": window.gain})
+        records.append({"participant": POOLED, "window_deg": window.typical.scale, "gain": window.typical.gain})
         for name, own in window.own.items():
             records.append({"participant": name, "window_deg": own.scale, "gain": own.gain, "exponent": own.exponent})
             if score:

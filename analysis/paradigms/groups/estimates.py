@@ -43,7 +43,7 @@ def estimates(fit: GroupsFit) -> Iterator[Estimate]:
 
 def _of_rule(model: str, rule: Rule, fit: RuleFit, levels: Levels) -> Iterator[Estimate]:
     typical = fit.typical
-    pooled = {rule.parameter: parameter_of(rule, typical.scale), "gain": fit.gain, "exponent": fit.exponent}
+    pooled = {rule.parameter: parameter_of(rule, typical.scale), "gain": typical.gain, "exponent": fit.exponent}
     spread = {"participant_sd": typical.participant_sd, "trial_sd": typical.trial_sd}
     yield from estimates_of(POOLED, model, "default", {**pooled, **spread}, levels)
     yield from estimates_of(GROUP, model, "default", {rule.parameter: parameter_of(rule, fit.mean_scale)}, levels)

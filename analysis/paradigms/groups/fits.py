@@ -11,7 +11,8 @@ from dotlab.analysis.paradigms.groups.paper.fits import PaperFits, fit_paper
 from dotlab.models.estimation.grouping.answers import Answers
 from dotlab.models.estimation.grouping.evidence import Evidence, weigh
 from dotlab.models.estimation.grouping.layouts import Layouts
-from dotlab.models.estimation.grouping.scales import OwnFit, ScaleFits, Typical, fit_scales, typical_scale
+from dotlab.models.estimation.grouping.scales import OwnFit, ScaleFits, fit_scales
+from dotlab.models.estimation.grouping.typical import Typical, typical_scale
 from dotlab.models.geometry.rules import RULES
 from dotlab.models.statistics.held_out import deal_folds
 from dotlab.models.statistics.intervals import Interval, mean_interval
@@ -19,12 +20,11 @@ from dotlab.models.statistics.intervals import Interval, mean_interval
 
 @dataclass(frozen=True)
 class RuleFit:
-    """`own` has the people who gave answers. `mean_scale` and `gain` are geometric means of those that settled."""
+    """`own` has the people who gave answers. `mean_scale` is the geometric mean of those that settled."""
 
     own: dict[str, OwnFit]
     typical: Typical
     mean_scale: Interval
-    gain: Interval
     exponent: Interval
 
     @property
@@ -95,7 +95,6 @@ def summarised(fits: ScaleFits, people: list[str]) -> RuleFit:
         {people[person]: fit for person, fit in fits.own.items()},
         typical_scale(fits),
         _geometric_mean([fit.scale for fit in settled]),
-        _geometric_mean([fit.gain for fit in settled]),
         mean_interval([fit.exponent for fit in settled]),
     )
 

@@ -79,15 +79,16 @@ def _rules(several_people: bool) -> Method:
         f"times the log count, with normal noise and a Normal(1, {EXPONENT_SD:g}) prior on the exponent. The gain is "
         f"the geometric mean of reported over counted groups, and its log had a Normal(0, {LOG_GAIN_SD:g}) prior. "
         f"The rule's scale, from {SCALES[0]:g} to {SCALES[-1]:g} "
-        "(degrees, or 1/threshold), had a prior that is flat in its log, and was steady or varied between trials with "
-        f"a log SD of {listed(map(str, TRIAL_SDS), 'or')}. A participant's value is the posterior median, with a 95% "
-        "credible interval."
+        "(degrees, or 1/threshold), had a prior that is flat in the mean log count, and was steady or varied between "
+        f"trials with a log SD of {listed(map(str, TRIAL_SDS), 'or')}. A participant's value is the posterior "
+        "median, with a 95% credible interval."
     )
     if several_people:
         text += (
             " The typical scale is the median of a log-normal distribution over participants, by maximum likelihood, "
             "with a profile-likelihood interval that is widened for errors shared on an array. Means of participants' "
-            "values have t intervals."
+            "values have t intervals. The typical gain is the geometric mean of participants' gains under that "
+            "distribution, with a t interval that includes the uncertainty of its median."
         )
     return Method(text, tuple(RULES), (IM, CODE))
 

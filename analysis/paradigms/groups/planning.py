@@ -20,7 +20,7 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.grouping.answers import answers_of, duration_levels
 from dotlab.models.estimation.grouping.evidence import weigh
 from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, Layout, Layouts
-from dotlab.models.estimation.grouping.scales import typical_scale
+from dotlab.models.estimation.grouping.typical import typical_scale
 from dotlab.models.geometry.rules import RULES, counts_by, family_of
 from dotlab.models.statistics.held_out import deal_folds
 from dotlab.workers import run_all

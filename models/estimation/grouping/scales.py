@@ -3,16 +3,14 @@
     log response = constant + exponent · log count(scale) + noise
 
 Each duration has its own constant. The exponent has a normal prior around 1, so that reporting too few groups only
-where there are many is not read as a wider window either. The gain has a wide one, without which noisy answers would
-drift to the many small scales at which the count is just the number of dots. The scale may vary between trials.
+where there are many is not read as a wider window either. The gain has a wide one, since its pull is the same for
+everyone and so does not average out. The scale may vary between trials.
 """
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.fft import irfft, rfft, rfftfreq
-from scipy.special import stdtrit
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.grouping.answers import MAX_DURATIONS, Answers, batches, tally
@@ -20,16 +18,13 @@ from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, SMOOTH_S
 from dotlab.models.statistics.intervals import Interval
 
 EXPONENT_SD = 0.25
-LOG_GAIN_SD = 0.5
+LOG_GAIN_SD = 1.0
 PART_SD = 0.35
 MIN_TRIALS = 10
-MAX_INTERVAL_RATIO = 4
+MAX_OPEN_SHARE = 0.25  # of the likelihood, at scales beyond which no count changes
 _LEAST_NOISE = 0.01
-_NEGLIGIBLE_REDUNDANCY = 1.2
-_SMOOTH_PRIOR = SMOOTH_STRIDE / len(TRIAL_SDS)  # which leaves half of the prior on a steady scale
-_PARTICIPANT_SDS = np.r_[0, np.geomspace(0.004, 1.2, 20)]
+SMOOTH_PRIOR = SMOOTH_STRIDE / len(TRIAL_SDS)  # which leaves half of the prior on a steady scale
 _PLACES = np.r_[np.arange(len(SCALES)), np.tile(np.arange(0, len(SCALES), SMOOTH_STRIDE), len(TRIAL_SDS))]
-_PADDED = 3072  # room for the widest of those, so that nothing wraps around
 
 
 @dataclass(frozen=True)
@@ -49,63 +44,58 @@ class OwnFit:
         return bool(np.isfinite(self.scale.estimate))
 
 
-@dataclass(frozen=True)
-class Typical:
-    """The median scale of the people, and the SDs of its log."""
-
-    scale: Interval
-    participant_sd: float
-    trial_sd: float
-
-
 @dataclass(frozen=True, eq=False)
 class ScaleFits:
-    """`weights` is each person's posterior over the columns of `log_counts`. `log_count` is each trial's fitted one.
+    """`weights` and `log_gains` are each person's, at each column of `log_counts` and before any prior on the scale.
 
+    `log_count` is each trial's fitted one.
     `redundancy` is by how much the errors that people share on an array raise the variance of a sum over trials.
     """
 
     own: dict[int, OwnFit]
     weights: list[Floats]
+    log_gains: list[Floats]
     log_count: Floats
     redundancy: float
     varying: Ints
 
 
 def fit_scales(layouts: Layouts, rule: str, answers: Answers, whole: ScaleFits | None = None) -> ScaleFits:
-    """Each person's posterior, from a prior that is flat in the log scale.
+    """Each person's posterior.
 
-    If the answers are a part of those in `whole`, the prior is centred on the person's scale there, with an SD of
+    If the answers are a part of those in `whole`, the prior is also centred on the person's scale there, with an SD of
     PART_SD. A part that tells little then stays near the others, and is not taken to differ from them.
     """
     own: dict[int, OwnFit] = {}
-    posteriors, log_count = list[Floats](), np.zeros(len(answers))
-    varying = layouts.varying(rule)
+    all_weights, all_log_gains, log_count = list[Floats](), list[Floats](), np.zeros(len(answers))
+    varying, prior = layouts.varying(rule), _scale_prior(layouts, rule)
     for rows in batches(answers.person):
         part = answers.where(rows)
         people, person = np.unique(part.person, return_inverse=True)
         seen, array = np.unique(part.array, return_inverse=True)
         table = layouts.log_counts[rule][seen].astype(float)
         weights, exponents, log_gains, noise = _posterior(table, person, array, part)
-        posteriors.extend(weights)
+        all_weights.extend(weights)
+        all_log_gains.extend(log_gains)
         if whole:
             centres = np.array([[whole.own[name].place] for name in people.tolist()])
             weights = weights * np.exp(-0.5 * ((_PLACES - centres) * LOG_STEP / PART_SD) ** 2)
-            weights /= weights.sum(axis=1, keepdims=True)
+        bounded = _by_scale(weights)[:, varying].sum(axis=1) > (1 - MAX_OPEN_SHARE) * weights.sum(axis=1)
+        weights = weights * prior
+        weights /= weights.sum(axis=1, keepdims=True)
         log_count[rows] = (weights @ table.T)[person, array]
-        smooth = weights[:, len(SCALES) :].reshape(len(people), len(TRIAL_SDS), -1).sum(axis=1)
-        marginal = weights[:, : len(SCALES)] + smooth @ _spreading()
+        marginal = _by_scale(weights)
         trials, log_gain = np.bincount(person), np.sum(weights * log_gains, axis=1)
         margin = 1.96 * np.sqrt(np.sum(weights * (log_gains - log_gain[:, None]) ** 2, axis=1) + noise / trials)
         for one, name in enumerate(people.tolist()):
             middle, low, high = np.searchsorted(np.cumsum(marginal[one]), [0.5, 0.025, 0.975]).tolist()
             enough = trials[one] >= MIN_TRIALS and (not whole or whole.own[name].settled)
-            scale = _interval(middle, low, high, varying) if enough else Interval(np.nan)
+            scale = interval_between(middle, low, high) if enough and bounded[one] else Interval(np.nan)
             own[name] = OwnFit(middle, scale, Interval(np.nan), np.nan)
             if own[name].settled:
                 gain = Interval(*np.exp(log_gain[one] + margin[one] * np.array([0, -1, 1])).tolist())
                 own[name] = OwnFit(middle, scale, gain, float(weights[one] @ exponents[one]))
-    return ScaleFits(own, posteriors, log_count, _redundancy(answers, log_count), varying)
+    return ScaleFits(own, all_weights, all_log_gains, log_count, _redundancy(answers, log_count), varying)
 
 
 def _redundancy(answers: Answers, log_count: Floats) -> float:
@@ -133,71 +123,32 @@ def _posterior(table: Floats, person: Ints, array: Ints, part: Answers) -> tuple
     squares = np.maximum(yy + prior - exponents * (xy + prior), 0) + trials * _LEAST_NOISE**2
     freedom = np.maximum(trials - of_person.sum(axis=1, keepdims=True), 1)
     weights = np.exp(-freedom / 2 * np.log(squares / squares.min(axis=1, keepdims=True)).clip(max=600 / freedom))
-    weights[:, len(SCALES) :] *= _SMOOTH_PRIOR
+    weights[:, len(SCALES) :] *= SMOOTH_PRIOR
     log_gains = (np.bincount(person, y)[:, None] - of_person @ sums) / trials
     weights *= np.exp(-0.5 * (log_gains / LOG_GAIN_SD) ** 2) + 1e-30
     return weights / weights.sum(axis=1, keepdims=True), exponents, log_gains, squares.min(axis=1) / freedom[:, 0]
 
 
-def typical_scale(fits: ScaleFits) -> Typical:
-    """One fit to all trials: people's log scales are normal, and vary alike between trials.
-
-    Everyone counts by what their answers tell, including those whose answers do not settle on a scale.
-    """
-    people = len(fits.own)
-    if people == 1:
-        return Typical(next(iter(fits.own.values())).scale, np.nan, np.nan)
-    # This threshold makes it the t interval where each person's own scale is known well.
-    drop = people / 2 * np.log1p(stdtrit(people - 1, 0.975) ** 2 / (people - 1))
-    total = _log_likelihood(fits, 1)
-    profile = total.max(axis=(0, 1))
-    best = np.flatnonzero(profile >= profile.max() - 1e-6)
-    middle, inside = best[len(best) // 2], profile >= profile.max() - drop
-    if fits.redundancy > _NEGLIGIBLE_REDUNDANCY:  # other arrays would give another estimate
-        discounted = _log_likelihood(fits, 1 / fits.redundancy).max(axis=(0, 1))
-        inside |= discounted >= discounted.max() - drop
-    low, high = np.flatnonzero(inside)[[0, -1]]
-    scale = _interval(middle, low, high, fits.varying)
-    if np.isnan(scale.estimate):
-        return Typical(scale, np.nan, np.nan)
-    trial, participant = np.unravel_index(total[..., middle].argmax(), total.shape[:2])
-    return Typical(scale, float(_PARTICIPANT_SDS[participant]), (0.0, *TRIAL_SDS)[trial])
-
-
-def _log_likelihood(fits: ScaleFits, power: float) -> Floats:
-    """By SD between trials, SD between people, and median scale."""
-    steady, smooth = 0.0, 0.0
-    for weights in fits.weights:
-        own = np.r_[weights[: len(SCALES)], weights[len(SCALES) :] / _SMOOTH_PRIOR]
-        own = (own / own.max()) ** power
-        steady += _log_blurred(own[None, : len(SCALES)], 1)
-        smooth += _log_blurred(own[len(SCALES) :].reshape(len(TRIAL_SDS), -1), SMOOTH_STRIDE)
-    return np.vstack([steady, smooth @ (_spreading() / _spreading().sum(axis=0))])
-
-
-def _log_blurred(likelihood: Floats, stride: int) -> Floats:
-    """The edges go on as they end. The floor keeps one person from ruling out what all the others show."""
-    length, room = likelihood.shape[1], _PADDED // stride - likelihood.shape[1]
-    padded = np.hstack([likelihood, np.repeat(likelihood[:, [-1, 0]], [room // 2, room - room // 2], axis=1)])
-    return np.log(np.maximum(irfft(rfft(padded)[:, None] * _blurs(stride))[..., :length], 1e-9))
-
-
-@cache
-def _blurs(stride: int) -> Floats:
-    return np.exp(-2 * (np.pi * rfftfreq(_PADDED // stride, stride * LOG_STEP) * _PARTICIPANT_SDS[:, None]) ** 2)
-
-
-def _interval(middle: int, low: int, high: int, varying: Ints) -> Interval:
+def interval_between(middle: int, low: int, high: int) -> Interval:
     """Each place in SCALES stands for half a step to either side."""
-    bounded = len(varying) and varying[0] < low and high < varying[-1]
-    if not bounded or SCALES[high] > MAX_INTERVAL_RATIO * SCALES[low]:
-        return Interval(np.nan)
     half = np.exp(LOG_STEP / 2)
     return Interval(float(SCALES[middle]), float(SCALES[low] / half), float(SCALES[high] * half))
 
 
+def _by_scale(weights: Floats) -> Floats:
+    """Each person's weights, summed over the SDs between trials."""
+    smooth = weights[:, len(SCALES) :].reshape(len(weights), len(TRIAL_SDS), -1).sum(axis=1)
+    return weights[:, : len(SCALES)] + smooth @ spreading()
+
+
+def _scale_prior(layouts: Layouts, rule: str) -> Floats:
+    """Flat in the mean log count. One that is flat in the log scale favours the small scales, which differ least."""
+    slope = -np.gradient(layouts.smooth(rule)[:, 1].mean(axis=0, dtype=float))
+    return np.interp(_PLACES / SMOOTH_STRIDE, np.arange(len(slope)), np.maximum(slope, 1e-6))
+
+
 @cache
-def _spreading() -> Floats:
+def spreading() -> Floats:
     """Shares the weight of each coarse scale among the fine ones around it."""
     places = np.arange(len(SCALES))
     shares = np.maximum(SMOOTH_STRIDE - np.abs(places[::SMOOTH_STRIDE, None] - places), 0)

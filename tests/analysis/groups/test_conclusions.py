@@ -12,10 +12,11 @@ from dotlab.models.estimation.grouping.answers import answers_of, duration_level
 from dotlab.models.estimation.grouping.evidence import weigh
 from dotlab.models.estimation.grouping.layouts import Layouts
 from dotlab.models.estimation.grouping.scales import fit_scales
+from dotlab.models.estimation.grouping.typical import typical_scale
 from dotlab.models.statistics.held_out import deal_folds
 from tests.analysis.conftest import estimate
 from tests.benchmarks.validation_groups import rates
-from tests.rivals.groups import RIVALS, Rival
+from tests.rivals.groups import RIVALS, Rival, World
 
 
 def test_another_labs_counts_depend_on_positions_and_give_the_reference_values(human_data, analyse):
@@ -59,8 +60,27 @@ def test_a_gain_is_not_read_as_another_window(paper_world, rng, gain):
     assert found[["window covered", "own covered", "gain covered"]].min() >= 0.85
 
 
-def answers_by(rival, layouts, world, rng):
-    person, array, duration_ms, response = rival.study(world, rng)
+def test_the_gain_is_not_too_low_where_the_window_varies_between_trials(paper_world, rng):
+    answers = answers_by(Rival(gain=(1.2, 1.2), between_trials=(0.3, 0.3)), *paper_world, rng, 400)[1]
+    typical = typical_scale(fit_scales(paper_world[0], "window", answers))
+    assert (typical.gain.estimate, typical.scale.estimate) == pytest.approx((1.2, 4), rel=0.025)
+
+
+@pytest.mark.parametrize("people", [1, 2])
+def test_a_short_study_gets_a_window_with_an_interval_that_holds_the_truth(paper_world, rng, people):
+    whole, world = paper_world
+    chosen = rng.permutation(np.flatnonzero((whole.n_dots >= 8) & (whole.n_dots <= 13)))[:24]
+    layouts = Layouts([whole.each[one] for one in chosen])
+    world = World([world.positions[one] for one in chosen], [world.windows[one] for one in chosen])
+    studies = [answers_by(Rival(habit="whole numbers"), layouts, world, rng, people)[1] for _ in range(40)]
+    found = [typical_scale(fit_scales(layouts, "window", answers)).scale for answers in studies]
+    given = [one for one in found if np.isfinite(one.estimate)]
+    assert len(given) >= 30 and np.mean([one.holds(4) for one in given]) >= 0.9
+    assert np.median([one.estimate for one in given]) == pytest.approx(4, rel=0.1)
+
+
+def answers_by(rival, layouts, world, rng, people=10):
+    person, array, duration_ms, response = rival.study(world, rng, people)
     durations_ms, level = duration_levels(duration_ms)
     return durations_ms, answers_of(person, array, level, response, layouts.n_dots)
 

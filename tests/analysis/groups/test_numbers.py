@@ -74,12 +74,11 @@ def test_measures_are_the_values_of_the_fit(study):
     assert [one.value.estimate for one in found] == [fitted[x.participant, x.levels["duration_ms"]] for x in found]
 
 
-@pytest.mark.parametrize(("parameter", "participant"), [("window_deg", "(group)"), ("gain", "(pooled)")])
-def test_means_over_people_are_geometric_with_t_intervals(study, parameter, participant):
-    rows = study.rows("window", parameter).set_index("participant")
+def test_the_mean_window_is_geometric_with_a_t_interval(study):
+    rows = study.rows("window", "window_deg").set_index("participant")
     logs = np.log(rows.estimate[rows.index.str.startswith("p")])
     expected = np.exp([logs.mean(), *stats.ttest_1samp(logs, 0).confidence_interval()])
-    assert list(rows.loc[participant, ["estimate", "low", "high"]]) == pytest.approx(expected)
+    assert list(rows.loc["(group)", ["estimate", "low", "high"]]) == pytest.approx(expected)
 
 
 def test_the_share_explained_is_of_what_a_persons_curve_of_number_leaves(study):
