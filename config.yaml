@@ -133,7 +133,7 @@ stimuli:
       33: [4, 8, 11, 13, 15, 16, 17, 18, 20, 22, 25, 29]
       65: [8, 16, 21, 25, 28, 31, 34, 37, 40, 44, 49, 57]
   orientation-wide: {like: color-wide, seed: 18, attribute: orientation}
-  ratios:                      # pairs of arrays, for the task comparison
+  pairs-ratios:                # pairs of arrays, for the task comparison
     kind: pairs
     design: ratios             # ratios, dewind or standard
     seed: 11
@@ -149,12 +149,12 @@ stimuli:
     positions: null            # a table with the arrays NAME_a and NAME_b of each pair
     masks: {count: 10, rings: 120, line_deg: 0.1}
   pairs-wide:                  # for adaptive placement: from ratios that a child finds easy to those that tax an expert
-    like: ratios
+    like: pairs-ratios
     seed: 16
     repeats: 5
     ratios: ["1:3", "2:5", "1:2", "3:5", "2:3", "3:4", "4:5", "5:6", "7:8", "10:11"]
-  dewind:                      # number, size and spacing vary independently, each over a four-fold range
-    like: ratios
+  pairs-dewind:                # number, size and spacing vary independently, each over a four-fold range
+    like: pairs-ratios
     design: dewind
     seed: 12
     repeats: 1
@@ -162,8 +162,8 @@ stimuli:
     dot_deg: 0.7               # the largest; the smallest is half of it
     size_jitter: 0
     positions: null
-  standard:                    # a fixed standard against probes, for a point of equality
-    like: ratios
+  pairs-standard:              # a fixed standard against probes, for a point of equality
+    like: pairs-ratios
     design: standard
     seed: 13
     repeats: 10
@@ -172,8 +172,8 @@ stimuli:
     dot_deg: 0.5
     size_jitter: 0
     positions: null
-  connectedness:
-    like: standard
+  pairs-connectedness:
+    like: pairs-standard
     seed: 14
     repeats: 6
     standard: 12
@@ -181,8 +181,8 @@ stimuli:
     lines: {total: 4}
     grouped: probe             # or standard: the array that a grouping applies to
     groupings: {joined-0: {joined: 0}, joined-1: {joined: 1}, joined-2: {joined: 2}}
-  clustering:                  # matched on hull and spacing; the probe's index is at least 1.25 or at most 0.8 times
-    like: standard
+  pairs-clustering:            # matched on hull and spacing; the probe's index is at least 1.25 or at most 0.8 times
+    like: pairs-standard
     seed: 15
     repeats: 8
     standard: 20
@@ -291,7 +291,7 @@ tasks:
         orientation: {9: [0.532, 0.485], 13: [0.454, 0.415], 33: [0.296, 0.261], 65: [0.193, 0.160]}
   comparison:
     kind: comparison
-    stimuli: ratios
+    stimuli: pairs-ratios
     arrangement: side-by-side  # or sequential
     separation_deg: 15         # between the centres of the two fields, side by side
     ready_ms: 500
@@ -433,16 +433,16 @@ presets:
       number-feedback: {stimuli: dots-unconfounded-feedback}
   dewind:
     tasks:
-      comparison: {stimuli: dewind, observer: {model: cues, number: 2.8, size: 0.3, spacing: 0.5}}
+      comparison: {stimuli: pairs-dewind, observer: {model: cues, number: 2.8, size: 0.3, spacing: 0.5}}
   standard:
     tasks:
-      comparison: {stimuli: standard}
+      comparison: {stimuli: pairs-standard}
   connectedness:
     tasks:
-      comparison: {stimuli: connectedness}
+      comparison: {stimuli: pairs-connectedness}
   clustering:
     tasks:
-      comparison: {stimuli: clustering, observer: {clustering_effect: -0.2}}
+      comparison: {stimuli: pairs-clustering, observer: {clustering_effect: -0.2}}
   adaptive:                    # short sessions, in which each display is chosen from the answers so far
     tasks:
       comparison: {stimuli: pairs-wide, adaptive: {trials: 100}}

@@ -131,7 +131,11 @@ def test_one_participant_without_positions_is_not_said_to_have_had_analyses_of_p
     Path("trials.csv").write_text("\n".join(["task,participant,n_dots,response", *rows]))
     results = analyse("trials.csv", draw=True)
     methods = check_page(page, results).rpartition("\nMethods\n")[2]
-    assert "power law" in methods and not re.search("window|linkage|permutation|clustering|contrast", methods) and not clipped
+    assert (
+        "power law" in methods
+        and not re.search("window|linkage|permutation|clustering|contrast", methods)
+        and not clipped
+    )
     check_methods(results)
 
 

@@ -27,7 +27,7 @@ def main():
     given = [
         Observer(noise=noise, area=0.1, hull=0.2, on_log=True, lapse=0) for noise in rng.uniform(0.18, 0.35, PEOPLE)
     ]
-    table = study(design("dewind"), given, rng)
+    table = study(design("pairs-dewind"), given, rng)
     trials = trials_of(table.assign(chose_a=table.response == "a"))
     people = [trials.by_cues(rows) for rows in trials.rows]
     start = np.zeros(len(CUES.names))

@@ -39,13 +39,15 @@ def coverage(count, rng, uneven=False):
         return zip(given, fitted(table, intervals=True)[1], strict=True)
 
     held = {"w": [], "number": [], "size": [], "spacing": [], "pse": []}
-    for given, found in fits("ratios", [varied(rng) for _ in range(count)]):
+    for given, found in fits("pairs-ratios", [varied(rng) for _ in range(count)]):
         held["w"] += [found.weber.parameters["w"].holds(given.noise)] if found.weber else []
     swayed = [varied(rng, on_log=True, area=rng.normal(0, 0.2), hull=rng.normal(0.1, 0.2)) for _ in range(count)]
-    for given, found in fits("dewind", swayed):
+    for given, found in fits("pairs-dewind", swayed):
         for name, weight in given.weights.items() if found.strategy else ():
             held[name].append(found.strategy.given[name].holds(weight))
-    for given, found in fits("standard", [varied(rng, probe_looks=rng.uniform(0.85, 1.15)) for _ in range(count)]):
+    for given, found in fits(
+        "pairs-standard", [varied(rng, probe_looks=rng.uniform(0.85, 1.15)) for _ in range(count)]
+    ):
         held["pse"] += [fit.parameters["pse"].holds(16 / given.probe_looks) for fit in found.equalities.values()]
     return {name: (float(np.mean(own)), len(own)) for name, own in held.items()}
 
@@ -87,13 +89,13 @@ def main():
     for uneven in (False, True):
         for name, (share, count) in coverage(OBSERVERS, rng, uneven).items():
             say(f"{name} covered, {'uneven' if uneven else 'fixed'} trials", f"{share:.1%} of {count}")
-    for name in ("ratios", "dewind"):
+    for name in ("pairs-ratios", "pairs-dewind"):
         for label, observer in (NUMBER_ONLY | OTHER_CUES).items():
             _say(f"{name}, 12 people: {label}", name, observer, 12, RUNS, rng)
         for label, observer in (("Weber's law", Observer()), ("total area", OTHER_CUES["total area"])):
             _say(f"{name}, 1 person: {label}", name, observer, 1, RUNS, rng)
-    _say("dewind, 12 people: number, a little swayed", "dewind", Observer(area=0.1, hull=0.15), 12, RUNS, rng)
-    _say("dewind, 12 people: arrays with quirks", "dewind", Observer(quirk=0.1), 12, RUNS, rng, fresh=True)
+    _say("dewind, 12 people: number, a little swayed", "pairs-dewind", Observer(area=0.1, hull=0.15), 12, RUNS, rng)
+    _say("dewind, 12 people: arrays with quirks", "pairs-dewind", Observer(quirk=0.1), 12, RUNS, rng, fresh=True)
     joined = {"joined-1": 0.94, "joined-2": 0.88}
     for label, observer in {
         "no shift": Observer(bias=0.3),
@@ -101,7 +103,7 @@ def main():
         "6% a joined pair": Observer(looks=joined),
     }.items():
         for people in (1, 12):
-            _say(f"connectedness, {people}: {label}", "connectedness", observer, people, RUNS, rng)
-    _say("connectedness, 12: arrays with quirks", "connectedness", Observer(quirk=0.1), 12, RUNS, rng, fresh=True)
+            _say(f"connectedness, {people}: {label}", "pairs-connectedness", observer, people, RUNS, rng)
+    _say("connectedness, 12: arrays with quirks", "pairs-connectedness", Observer(quirk=0.1), 12, RUNS, rng, fresh=True)
     for label, looks in {"no shift": {}, "10% apart": {"clustered": 0.95, "dispersed": 1.05}}.items():
-        _say(f"clustering, 12: {label}", "clustering", Observer(looks=looks), 12, RUNS, rng)
+        _say(f"clustering, 12: {label}", "pairs-clustering", Observer(looks=looks), 12, RUNS, rng)

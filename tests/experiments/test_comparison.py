@@ -26,7 +26,7 @@ def pairs_of(config, name):
 
 
 def test_the_weber_observer_follows_panamaths_curve(shipped):
-    pairs, n_a, n_b = pairs_of(shipped, "ratios")
+    pairs, n_a, n_b = pairs_of(shipped, "pairs-ratios")
     expected = 0.03 + 0.94 * norm.cdf((n_a - n_b) / (0.3 * np.hypot(n_a, n_b)) + 0.2)
     assert ComparisonObserver(w=0.3, bias=0.2, lapse=0.06).p_a(pairs) == pytest.approx(expected)
 
@@ -39,24 +39,26 @@ def test_the_weber_observer_follows_panamaths_curve(shipped):
     ],
 )
 def test_an_observer_can_follow_area_alone_or_the_hull_alone(shipped, weights, cue):
-    pairs, _, _ = pairs_of(shipped, "dewind")
+    pairs, _, _ = pairs_of(shipped, "pairs-dewind")
     expected = norm.cdf([2 * np.log2(cue(pair.a) / cue(pair.b)) for pair in pairs])
     assert ComparisonObserver(model="cues", number=1, lapse=0, **weights).p_a(pairs) == pytest.approx(expected)
 
 
 def test_joined_pairs_and_clustering_make_an_array_look_fewer(shipped):
-    pairs, n_a, n_b = pairs_of(shipped, "connectedness")
+    pairs, n_a, n_b = pairs_of(shipped, "pairs-connectedness")
     joined = np.array([int(pair.facts["grouping"][-1]) for pair in pairs])
     on_a = np.array([pair.facts["grouped"] == "a" for pair in pairs])
     balanced = n_a - joined * on_a == n_b - joined * ~on_a
     assert ComparisonObserver(joined_loss=1).p_a(pairs)[balanced] == pytest.approx(0.5)
-    twins = [pair for pair in pairs_of(shipped, "clustering")[0] if len(pair.a) == len(pair.b)]
+    twins = [pair for pair in pairs_of(shipped, "pairs-clustering")[0] if len(pair.a) == len(pair.b)]
     a_is_clustered = [(pair.facts["grouped"] == "a") == (pair.facts["grouping"] == "clustered") for pair in twins]
     assert (ComparisonObserver(clustering_effect=-0.2).p_a(twins) < 0.5).tolist() == a_is_clustered
 
 
 def test_a_session_records_each_pair_once_with_its_facts_and_its_arrays(small):
-    config = small(stimuli={"connectedness": {"repeats": 1}}, tasks={"comparison": {"stimuli": "connectedness"}})
+    config = small(
+        stimuli={"pairs-connectedness": {"repeats": 1}}, tasks={"comparison": {"stimuli": "pairs-connectedness"}}
+    )
     (folder,) = simulate(config, "comparison", 1, Path("sessions"))
     rows, arrays = rows_of(folder / "trials.csv"), read_arrays(folder / "dots.csv")
     assert [row["phase"] for row in rows] == ["practice"] * 8 + ["main"] * 42
@@ -69,7 +71,9 @@ def test_a_session_records_each_pair_once_with_its_facts_and_its_arrays(small):
 
 def test_factors_keep_the_side_with_more_balanced_and_the_left_key_on_the_left(small):
     factors = {"layout": {"beside": {}, "after": {"arrangement": "sequential", "mask_ms": 100}}}
-    config = small(stimuli={"ratios": {"repeats": 2}}, tasks={"comparison": {"factors": factors, "feedback_ms": 300}})
+    config = small(
+        stimuli={"pairs-ratios": {"repeats": 2}}, tasks={"comparison": {"factors": factors, "feedback_ms": 300}}
+    )
     for folder in simulate(config, "comparison", 2, Path("sessions")):
         main = [row for row in rows_of(folder / "trials.csv") if row["phase"] == "main"]
         cells = Counter((row["layout"], row["shown"], int(row["n_a"]) > int(row["n_b"])) for row in main)
@@ -81,7 +85,7 @@ def test_factors_keep_the_side_with_more_balanced_and_the_left_key_on_the_left(s
 
 
 def test_a_session_that_was_cut_short_resumes_to_the_same_pairs(small):
-    config = small(stimuli={"ratios": {"repeats": 1, "practice": 0}})
+    config = small(stimuli={"pairs-ratios": {"repeats": 1, "practice": 0}})
     whole, _ = run_watched(config, "comparison", participant="a")
     cut, _ = run_watched(config, "comparison", participant="b")
     path = cut.place.folder / "trials.csv"
@@ -127,8 +131,8 @@ def check_on_screen(shot, array, centre_deg):
 @pytest.mark.parametrize("arrangement", ["side-by-side", "sequential"])
 def test_a_window_shows_both_arrays_with_their_colours_and_lines_and_takes_real_keys(small, screen, arrangement):
     recipe = {"colors": ["red", "lime"], "repeats": 1, "practice": 0, "groupings": {"joined-0": None, "joined-1": None}}
-    task = {"stimuli": "connectedness", "arrangement": arrangement, "duration_ms": 1500, "respond_ms": 20000}
-    small(stimuli={"connectedness": recipe}, tasks={"comparison": task}, session={"max_repeats": 0})
+    task = {"stimuli": "pairs-connectedness", "arrangement": arrangement, "duration_ms": 1500, "respond_ms": 20000}
+    small(stimuli={"pairs-connectedness": recipe}, tasks={"comparison": task}, session={"max_repeats": 0})
     process = screen.start("session", "comparison", "--participant", "p", "--pilot", "--trials", 2)
     screen.dismiss()
 

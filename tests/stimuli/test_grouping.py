@@ -142,7 +142,7 @@ def test_the_picture_and_the_drawing_hold_each_colour_and_line(small):
 
 
 def test_a_field_keeps_its_pixels_at_any_offset(shipped):
-    view, array = shipped.view("ratios"), Array.of("", [[1.23, -0.4]], 0.5)
+    view, array = shipped.view("pairs-ratios"), Array.of("", [[1.23, -0.4]], 0.5)
     alone = np.asarray(render(array, view))
     both = np.asarray(render_fields([(array, view, (-8, 2)), (None, view, (8, 0))]))
     left = (both.shape[1] - alone.shape[1]) // 2 - round(8 * view.px_per_deg)

@@ -18,11 +18,11 @@ from dotlab.stimuli.sets import generate, load, verify
 from tests.stimuli.test_grouping import joined_and_ink
 
 PINNED = {
-    "ratios": "236e1fb3bb3b8e1e",
-    "dewind": "a15d31e5afd6daa7",
-    "standard": "dd94865a54030ddb",
-    "connectedness": "0d61942eafbb2bc2",
-    "clustering": "0da413c7401bb7d9",
+    "pairs-ratios": "236e1fb3bb3b8e1e",
+    "pairs-dewind": "a15d31e5afd6daa7",
+    "pairs-standard": "dd94865a54030ddb",
+    "pairs-connectedness": "0d61942eafbb2bc2",
+    "pairs-clustering": "0da413c7401bb7d9",
 }
 CUES = {
     "n": len,
@@ -56,7 +56,7 @@ def test_the_shipped_pairs_are_pinned_balanced_and_inside_their_field(shipped, n
 
 
 def test_total_area_goes_with_number_against_it_or_is_matched_at_every_ratio(shipped):
-    table = table_of(main_pairs(shipped, "ratios"))
+    table = table_of(main_pairs(shipped, "pairs-ratios"))
     exponent = table.congruency.map({"congruent": 1, "matched": 0, "incongruent": -1})
     assert table.area.to_numpy() == pytest.approx(table.n**exponent, rel=0.002)
     assert np.minimum(table.n, 1 / table.n).tolist() == pytest.approx([int(r[0]) / int(r[2]) for r in table.ratio])
@@ -64,7 +64,7 @@ def test_total_area_goes_with_number_against_it_or_is_matched_at_every_ratio(shi
 
 
 def test_in_dewinds_design_number_size_and_spacing_are_independent_and_span_four_fold(shipped):
-    pairs = main_pairs(shipped, "dewind")
+    pairs = main_pairs(shipped, "pairs-dewind")
     table = np.log2(table_of(pairs)[["n", "area", "hull"]])
     logs = np.array([table.n, 2 * table.area - table.n, 2 * table.hull - table.n])
     assert np.corrcoef(logs) == pytest.approx(np.eye(3), abs=0.01)
@@ -73,7 +73,7 @@ def test_in_dewinds_design_number_size_and_spacing_are_independent_and_span_four
 
 
 def test_the_connectedness_set_has_four_lines_of_which_the_probes_join_up_to_two(shipped):
-    field, pairs = shapely.Point(0, 0).buffer(6, quad_segs=64), main_pairs(shipped, "connectedness")
+    field, pairs = shapely.Point(0, 0).buffer(6, quad_segs=64), main_pairs(shipped, "pairs-connectedness")
     for pair in pairs[::5]:
         probe, standard = (pair.a, pair.b) if pair.facts["grouped"] == "a" else (pair.b, pair.a)
         assert pair.facts["standard"] != pair.facts["grouped"] and len(probe.lines) == len(standard.lines) == 4
@@ -93,12 +93,20 @@ def check_twins(pairs, factors):
 
 
 def test_twins_match_in_hull_and_spacing_and_differ_in_clustering(shipped, small):
-    check_twins(main_pairs(shipped, "clustering"), {"clustered": 1.25, "dispersed": 0.8})
-    own = {"seed": 3, "standard": 16, "numbers": 16, "repeats": 3, "groupings": {"clustered": {"clustering": 1.3}}}
-    check_twins(main_pairs(small(stimuli={"clustering": own}), "clustering"), {"clustered": 1.3, "dispersed": 0.8})
+    check_twins(main_pairs(shipped, "pairs-clustering"), {"clustered": 1.25, "dispersed": 0.8})
+    own = {
+        "seed": 3,
+        "pairs-standard": 16,
+        "numbers": 16,
+        "repeats": 3,
+        "groupings": {"clustered": {"clustering": 1.3}},
+    }
+    check_twins(
+        main_pairs(small(stimuli={"pairs-clustering": own}), "pairs-clustering"), {"clustered": 1.3, "dispersed": 0.8}
+    )
 
 
-@pytest.mark.parametrize(("name", "promise"), [("ratios", "total areas"), ("dewind", "Size")])
+@pytest.mark.parametrize(("name", "promise"), [("pairs-ratios", "total areas"), ("pairs-dewind", "Size")])
 def test_a_promise_that_the_arrays_break_stops_the_set(shipped, monkeypatch, name, promise):
     monkeypatch.setattr(designs, "_jittered", lambda n, *_: np.full(n, 0.4))
     with pytest.raises(InputError, match=f"cannot keep the ratio of {promise}"):
@@ -108,12 +116,12 @@ def test_a_promise_that_the_arrays_break_stops_the_set(shipped, monkeypatch, nam
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"ratios": {"ratios": ["29:30"]}}, "no two of the numbers stand in the ratio 29:30"),
-        ({"ratios": {"ratios": ["half"]}}, "a ratio is written"),
-        ({"ratios": {"ratios": [0.5, "2:1"]}}, "holds a value twice"),
-        ({"dewind": {"numbers": [5, 40]}}, "at most four times"),
-        ({"connectedness": {"lines": {"total": 1}}}, "needs lines.total to be 2"),
-        ({"connectedness": {"numbers": [3, 9]}}, "3 dots cannot have 2 joined pairs"),
+        ({"pairs-ratios": {"ratios": ["29:30"]}}, "no two of the numbers stand in the ratio 29:30"),
+        ({"pairs-ratios": {"ratios": ["half"]}}, "a ratio is written"),
+        ({"pairs-ratios": {"ratios": [0.5, "2:1"]}}, "holds a value twice"),
+        ({"pairs-dewind": {"numbers": [5, 40]}}, "at most four times"),
+        ({"pairs-connectedness": {"lines": {"total": 1}}}, "needs lines.total to be 2"),
+        ({"pairs-connectedness": {"numbers": [3, 9]}}, "3 dots cannot have 2 joined pairs"),
         ({"dots": {"colors": ["reed"]}}, "is no colour"),
     ],
 )
@@ -124,12 +132,12 @@ def test_an_impossible_design_is_refused_with_the_config(small, changes, message
 
 def test_a_labs_own_pairs_are_shown_both_ways_round(small):
     Path("own.csv").write_text("array,x_deg,y_deg\none_a,0,0\none_A2,1,1\n")
-    config = small(stimuli={"ratios": {"positions": "own.csv"}})
+    config = small(stimuli={"pairs-ratios": {"positions": "own.csv"}})
     with pytest.raises(InputError, match="one_a has no partner"):
-        config.stimulus_set("ratios")
+        config.stimulus_set("pairs-ratios")
     Path("own.csv").write_text("array,x_deg,y_deg\none_a,0,0\none_B,1,1\none_B,3,1\n")
-    config.stimulus_set("ratios")
-    assert [(len(pair.a), len(pair.b)) for pair in config.stimulus_set("ratios").pairs] == [(1, 2), (2, 1)]
+    config.stimulus_set("pairs-ratios")
+    assert [(len(pair.a), len(pair.b)) for pair in config.stimulus_set("pairs-ratios").pairs] == [(1, 2), (2, 1)]
 
 
 def test_stored_pairs_and_grouped_dots_of_format_2_open_whole_and_notice_an_edit():

@@ -40,7 +40,7 @@ def having(results, model, parameter=None):
 
 @pytest.mark.parametrize("cue", OTHER_CUES)
 def test_those_who_follow_another_cue_are_named_and_get_no_weber_fraction(cue, run, rng):
-    results = run(study(design("dewind"), [replace(OTHER_CUES[cue], noise=0.12)] * 4, rng))
+    results = run(study(design("pairs-dewind"), [replace(OTHER_CUES[cue], noise=0.12)] * 4, rng))
     assert not having(results, "weber") and verdicts(results)["number_effect"] == "no evidence"
     assert f"followed {cue}, not number" in results.contents.chapters[0].headline
     assert "dewind_w" not in table("comparison-strategies")
@@ -49,7 +49,7 @@ def test_those_who_follow_another_cue_are_named_and_get_no_weber_fraction(cue, r
 
 def test_an_area_follower_a_guesser_and_swapped_keys_do_not_move_the_groups_weber_fraction(run, rng):
     odd = [OTHER_CUES["total area"], Observer(lapse=1), Observer(number=-1), Observer(bias=50, lapse=0)]
-    rows = study(design("ratios"), [Observer()] * 5 + odd, rng)
+    rows = study(design("pairs-ratios"), [Observer()] * 5 + odd, rng)
     results, alone = run(rows), run(rows[rows.participant < "p005"])
     for who in ("(group)", "(pooled)"):
         own = [estimate(one, participant=who, parameter="w").estimate for one in (results, alone)]
@@ -61,14 +61,14 @@ def test_an_area_follower_a_guesser_and_swapped_keys_do_not_move_the_groups_webe
 
 
 def test_no_weight_is_given_for_cues_that_the_design_ties_together(run, rng):
-    results = run(study(design("standard"), [Observer()] * 3, rng))
+    results = run(study(design("pairs-standard"), [Observer()] * 3, rng))
     assert having(results, "cues") == {"spacing", "bias", "lapse"}
     assert verdicts(results)["number_effect"] == verdicts(results)["size_effect"] == "cannot tell"
     assert "No weight is given for number: in this design number goes with Size" in words(results)
 
 
 def test_a_tables_own_field_area_outranks_the_hull_and_is_named(run, rng):
-    rows = study(design("dewind"), [Observer(hull=0.4)], rng)
+    rows = study(design("pairs-dewind"), [Observer(hull=0.4)], rng)
     by_hull = run(rows)
     swapped = run(rows.assign(field_area_deg2_a=rows.hull_area_deg2_b, field_area_deg2_b=rows.hull_area_deg2_a))
     assert "convex hull" in words(by_hull) and "the table gave" in words(swapped)
@@ -78,7 +78,7 @@ def test_a_tables_own_field_area_outranks_the_hull_and_is_named(run, rng):
 
 @pytest.mark.parametrize("grouped", ["probe", "standard"])
 def test_a_grouping_that_looks_less_numerous_is_found_on_either_array(grouped, run, rng):
-    shown = design("connectedness")
+    shown = design("pairs-connectedness")
     shown = shown.assign(grouped=shown.standard) if grouped == "standard" else shown
     results = run(study(shown, [Observer(noise=0.12, bias=0.4, looks={"joined-2": 0.85})] * 12, rng))
     found = results.findings[results.findings.claim == "grouping_effect"].set_index("grouping")
@@ -90,7 +90,7 @@ def test_a_grouping_that_looks_less_numerous_is_found_on_either_array(grouped, r
 
 
 def test_a_shift_that_the_hull_accounts_for_is_not_put_down_to_the_grouping(run, rng):
-    shown = design("connectedness").copy()
+    shown = design("pairs-connectedness").copy()
     for side in "ab":
         shown.loc[(shown.grouping == "joined-2") & (shown.grouped == side), f"hull_area_deg2_{side}"] *= 0.7
     found = run(study(shown, [Observer(hull=0.5)] * 10, rng)).findings.set_index("grouping").loc["joined-2"]
@@ -99,7 +99,7 @@ def test_a_shift_that_the_hull_accounts_for_is_not_put_down_to_the_grouping(run,
 
 @pytest.mark.parametrize("layout", ["on a", "on b", "on either side", "as a number"])
 def test_a_fixed_standard_is_recognised_in_a_bare_table(layout, run, rng):
-    shown = design("standard")
+    shown = design("pairs-standard")
     shown = shown[shown.standard == layout[-1]] if layout in ("on a", "on b") else shown
     rows = study(shown, [Observer(probe_looks=1.2)] * 6, rng)[BARE]
     pse = estimate(run(rows.assign(standard=16) if layout == "as a number" else rows), parameter="pse")
@@ -108,7 +108,7 @@ def test_a_fixed_standard_is_recognised_in_a_bare_table(layout, run, rng):
 
 def test_conditions_of_a_bare_table_are_contrasted(run, rng):
     parts = [
-        study(design("standard"), [one] * 16, rng)[BARE].assign(condition=name)
+        study(design("pairs-standard"), [one] * 16, rng)[BARE].assign(condition=name)
         for name, one in {"adapted": Observer(probe_looks=1.2), "plain": Observer()}.items()
     ]
     found = run(pd.concat(parts)).contrasts.set_index("parameter")
@@ -118,7 +118,7 @@ def test_conditions_of_a_bare_table_are_contrasted(run, rng):
 
 def test_a_registered_model_is_fitted_and_compared(run, rng, monkeypatch):
     monkeypatch.setitem(registry.choice_models("comparison"), CONSTANT_NOISE.name, CONSTANT_NOISE)
-    rows = study(design("ratios"), [Observer()] * 8, rng)[BARE]
+    rows = study(design("pairs-ratios"), [Observer()] * 8, rng)[BARE]
     rows["response"] = np.where(rows.n_a - rows.n_b + rng.normal(0, 3, len(rows)) > 0, "a", "b")
     results = run(rows)
     assert verdicts(results)["choice_model"] == CONSTANT_NOISE.name
@@ -136,7 +136,7 @@ ODD = {
 }
 
 
-@pytest.mark.parametrize("name", ["dewind", "connectedness"])
+@pytest.mark.parametrize("name", ["pairs-dewind", "pairs-connectedness"])
 @pytest.mark.parametrize("odd", ODD)
 def test_odd_data_give_sense(name, odd, run, rng):
     results = run(ODD[odd](study(design(name), [Observer()] * 3, rng)))
@@ -149,11 +149,14 @@ def test_odd_data_give_sense(name, odd, run, rng):
 
 def test_a_standard_that_neither_array_has_is_refused(run, rng):
     with pytest.raises(InputError, match="standard is 99, which is neither"):
-        run(study(design("standard"), [Observer()], rng).assign(standard=99))
+        run(study(design("pairs-standard"), [Observer()], rng).assign(standard=99))
 
 
 def test_sessions_are_analysed_and_drawn(small, analyse):
-    changes = {"tasks": {"comparison": {"stimuli": "connectedness"}}, "stimuli": {"connectedness": {"repeats": 3}}}
+    changes = {
+        "tasks": {"comparison": {"stimuli": "pairs-connectedness"}},
+        "stimuli": {"pairs-connectedness": {"repeats": 3}},
+    }
     config = small(**changes)
     simulate(config, "comparison", 4, config.data("sessions"))
     results = analyse(draw=True, **changes)
@@ -163,7 +166,7 @@ def test_sessions_are_analysed_and_drawn(small, analyse):
 
 
 def test_a_plan_finds_more_with_more_people(small):
-    config = small(tasks={"comparison": {"stimuli": "dewind", "observer": {"model": "cues", "spacing": 0.25}}})
+    config = small(tasks={"comparison": {"stimuli": "pairs-dewind", "observer": {"model": "cues", "spacing": 0.25}}})
     few, many = plan(config, "comparison", Question((2, 10), (100,), runs=30)).records
     assert few["spacing_effect"] < 0.4 < many["spacing_effect"] and many["size_effect"] < 0.3
 
@@ -173,5 +176,5 @@ def test_intervals_cover(rng):
 
 
 def test_quirks_of_shared_arrays_are_not_taken_for_a_cue(rng):
-    made, _ = rates("dewind", Observer(quirk=0.15), 12, 25, rng, fresh=True)
+    made, _ = rates("pairs-dewind", Observer(quirk=0.15), 12, 25, rng, fresh=True)
     assert made.get("size_effect", 0) + made.get("spacing_effect", 0) <= 0.16 and made["number_effect"] == 1
