@@ -190,8 +190,8 @@ def report(label, results, fixed):
 def studies():
     """Each with the precision at which it is also stopped."""
     yield "ratios", Study("comparison", WEBER, weber), 0.35
-    yield "dewind", Study("comparison", CUES, weigher, stimuli="dewind"), 0.4
-    yield "standard", Study("comparison", EQUALITY_WITH_SIDE, misjudger, stimuli="standard"), 0.09
+    yield "dewind", Study("comparison", CUES, weigher, stimuli="pairs-dewind"), 0.4
+    yield "standard", Study("comparison", EQUALITY_WITH_SIDE, misjudger, stimuli="pairs-standard"), 0.09
     for attribute, total, beta in (("color", 9, 0.8), ("color", 33, 0.54), ("orientation", 13, 0.43)):
         condition = {"attribute": attribute, "total": total}
         yield f"{attribute}-{total}", Study("proportion", ONE_BETA, noticer(beta), condition), 0.25

@@ -43,8 +43,10 @@ def placed(w, trials, rng, easy_share=0.1):
 def study(small):
     """Both tasks on small sets. The changes are those of comparison, and `adaptive` is proportion's too."""
 
-    def load(stimuli="ratios", **own):
-        sets = {name: {"repeats": 2, "practice": 2} for name in ("ratios", "standard", "connectedness")}
+    def load(stimuli="pairs-ratios", **own):
+        sets = {
+            name: {"repeats": 2, "practice": 2} for name in ("pairs-ratios", "pairs-standard", "pairs-connectedness")
+        }
         tasks = {
             "comparison": {"stimuli": stimuli, **own},
             "proportion": {"adaptive": own.get("adaptive"), "swap_keys": False},
@@ -126,12 +128,14 @@ def test_displays_cannot_be_dealt_to_levels_that_choose_their_own(study):
 
 
 def test_a_set_that_serves_only_for_practice_may_be_small(study):
-    config = study(adaptive={"trials": 140}, practice={"stimuli": "standard"})
+    config = study(adaptive={"trials": 140}, practice={"stimuli": "pairs-standard"})
     assert len(simulated_rows(config, "comparison", 1)) == 140
 
 
 def test_each_grouping_homes_in_on_its_own_point_of_equality(study):
-    config = study("connectedness", adaptive={"trials": 80, "showings": 20}, observer={"w": 0.08, "joined_loss": 1})
+    config = study(
+        "pairs-connectedness", adaptive={"trials": 80, "showings": 20}, observer={"w": 0.08, "joined_loss": 1}
+    )
     rows = pd.DataFrame(simulated_rows(config, "comparison", 1))
     probes = rows.n_a.where(rows.standard == "b", rows.n_b).groupby(rows.grouping)
     assert list(probes.size()) == [80, 80, 80]
@@ -275,5 +279,5 @@ def test_each_total_of_a_mixed_session_has_its_own_trials(small):
 
 
 def test_short_sessions_give_intervals_that_cover_the_point_of_equality():
-    study = Study("comparison", EQUALITY_WITH_SIDE, misjudger, stimuli="standard")
+    study = Study("comparison", EQUALITY_WITH_SIDE, misjudger, stimuli="pairs-standard")
     assert 0.9 <= study.run({"trials": 70}, people=200).covered("pse_ratio") <= 0.99
