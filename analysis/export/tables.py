@@ -19,6 +19,7 @@ from dotlab.tables import Table, cell_text, column_key, read_table
 
 _ALWAYS = ("task", "paradigm", "participant", "source", "condition", "visit", "duration_ms", "rt_s")
 _RESTATED = ("given_id", "duration_s", "duration_asked_ms", "rt_ms")
+_ANALYSED = (*USUAL_FIELDS, "congruency")
 _UNITS = {"_ms": "ms", "_s": "s", "_deg2": "deg^2", "_deg": "deg"}
 _OF_A_PERSON = {
     "participant": "The ID under which the tables of trials have this person",
@@ -54,7 +55,7 @@ def chosen_columns(study: Study, trials: pd.DataFrame, compare: Collection[str],
     wanted = [
         name
         for name in own
-        if name not in ours and (name in USUAL_FIELDS or name.removesuffix(GIVEN) in asked or name in asked)
+        if name not in ours and (name in _ANALYSED or name.removesuffix(GIVEN) in asked or name in asked)
     ]
     of_people = [name for name in wanted if trials.groupby("participant")[name].nunique(dropna=False).max() == 1]
     of_trials = list(dict.fromkeys([*ours, *(name for name in wanted if name not in of_people)]))

@@ -46,6 +46,11 @@ MEANINGS = {
     "onset_s": "The time of the onset flip, on the clock of its sitting",
     "mask": "The mask's name in dots.csv",
     "mask_array": "The mask's name in dots.csv",
+    "pair": "The name of the pair of arrays in its stimulus set",
+    "shown": "How the two arrays were shown: side-by-side or sequential",
+    "design": "The design that the pair was made by",
+    "ratio": "The ratio of the two numbers, as the design names it",
+    "congruency": "Whether the array with more dots also has more total area",
     "file": "The file that the trial was imported from",
     "file_line": "The trial's line in that file",
 }

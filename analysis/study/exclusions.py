@@ -98,8 +98,14 @@ def _guessing(study: Study, task: str, rows: pd.DataFrame, rules: Exclusions) ->
     # Where other cues compete with the signal, someone who ignores it may be following one of them.
     if not reading or not reading.signal_is_only_cue or not is_numeric_dtype(rows[reading.answer]):
         return []
-    found = guessers(rows.participant, reading.signal(rows), rows[reading.answer], rows[study.factors[task]])
+    signal, answer, levels = reading.signal(rows), rows[reading.answer], rows[study.factors[task]]
+    found = guessers(rows.participant, signal, answer, levels)
     away = found.surely if rules.guessing else []
+    if away and reading.answer == "response":
+        # Someone who underestimates has a flat slope too, but not in logs.
+        signal, answer = (values.clip(lower=0.5).apply(np.log) for values in (signal, answer))
+        in_logs = guessers(rows.participant, signal, answer, levels)
+        away = [name for name in away if name in in_logs.surely]
     if away:
         study.notices.append(
             f"Left out of {task}, as their answers do not follow the stimulus while the others' do: {some(away)}. "

@@ -56,9 +56,8 @@ def refuse_rows_that_are_not_trials(table: Table, rows: Rows) -> None:
         return
     times = columns["rt_s"][starts]
     # Right answers to sorted trials make runs too, but those do not grow with the number of dots.
-    rows_per_dot = lengths / n_dots
-    in_step = np.mean(rows_per_dot == rows_per_dot.min()) > 0.5 and (rows_per_dot.min() == 1 or np.ptp(n_dots) > 0)
-    one_for_each_dot = np.mean(rows_per_dot % 1 == 0) > 0.8 and in_step and len(starts) > 1
+    all_as_long = np.ptp(lengths) == 0 and (lengths > n_dots).any()
+    one_for_each_dot = np.mean(lengths % n_dots == 0) > 0.8 and len(starts) > 1 and not all_as_long
     one_time_for_many = len(set(times[~np.isnan(times)])) > max(2, len(starts) / 2)
     if one_for_each_dot or one_time_for_many:
         longest = int(np.argmax(lengths > 1))

@@ -9,11 +9,11 @@ from dotlab.tables.table import MISSING, NUMBER, Table
 
 _WORDS = (
     "total", "totaal", "sum", "somme", "gesamt", "yhteensä", "razem", "итого", "合计", "合計",
-    "mean", "average", "avg", "median", "mittelwert", "moyenne",
+    "mean", "average", "avg", "median", "mittelwert", "moyenne", "gemiddelde", "overall",
 )  # fmt: skip
-_LABEL = re.compile(rf"(.* )?({'|'.join(_WORDS)})(s|e|me|a)?:?|subtotal:?", re.IGNORECASE)
+_LABEL = re.compile(rf"(.* )?({'|'.join(_WORDS)})(s|e|me|a)?:?( .*)?|subtotal:?", re.IGNORECASE)
 # These are also people's names and initials, so they count only below a row that is surely a summary.
-_FURTHER = re.compile(r"(sd|std|stdev|sem?|min(imum)?|max(imum)?|count|n):?", re.IGNORECASE)
+_FURTHER = re.compile(r"(sd|std|(std?|standard)[. ]*dev\w*\.?|sem?|min(imum)?|max(imum)?|count|n):?", re.IGNORECASE)
 _ROWS_TO_SUM = 3
 
 
@@ -86,7 +86,9 @@ def _ends_oddly(column: Sequence[str]) -> bool:
     if not column[-1]:
         return all(column[:-1])
     is_word = not _is_number(column[-1]) and column[-1].casefold() not in MISSING
-    return is_word and all(map(_is_number, column[:-1]))
+    # A word such as All, below one ID that every other row has.
+    stands_alone = column[-1].isalpha() and len(column[-1]) > 2 and column.count(column[0]) == len(column) - 1
+    return is_word and (stands_alone or all(map(_is_number, column[:-1])))
 
 
 def _is_number(cell: str) -> bool:

@@ -129,3 +129,15 @@ def test_a_bare_table_is_exported_with_only_the_columns_that_are_needed_or_asked
     assert validator_errors("bids")
     with pytest.raises(InputError, match="holds other files"):
         export(config, ".", ["t.csv"])
+
+
+def test_a_comparison_keeps_its_design_factors_and_visits(small):
+    factors = {"masking": {"bare": {"mask_ms": 0}, "masked": {"mask_ms": 200}}}
+    protocol = {"tasks": ["comparison"], "visits": ["pre", "post"]}
+    config = small(tasks={"comparison": {"factors": factors}}, protocol=protocol)
+    simulate(config, "", 1, SESSIONS, trial_limit=8)
+    assert export(config, "bids").notices == []
+    before, after = (load_study(path, config.analysis) for path in (SESSIONS, "bids"))
+    columns = ["visit", "masking", "pair", "shown", "ratio", "congruency", "array_key_a", "array_key_b", "chose_a"]
+    pd.testing.assert_frame_equal(after.trials[columns], before.trials[columns])
+    assert after.levels == before.levels == {"masking": ["bare", "masked"], "visit": ["pre", "post"]}

@@ -43,8 +43,9 @@ def test_sorted_right_answers_are_no_rows_for_each_dot(shipped):
         return pd.DataFrame({"task": "number", "participant": "p1", "n_dots": n, "response": n})
 
     assert len(load_study(table(12), shipped.analysis).used) == 60
-    with pytest.raises(InputError, match="a row for each dot"):
-        load_study(table([2, 4, 6, 8, 12]), shipped.analysis)
+    for repeats in ([1, 2, 3, 4, 6], [3, 2, 9, 8, 12]):
+        with pytest.raises(InputError, match="a row for each dot"):
+            load_study(table(repeats), shipped.analysis)
 
 
 @pytest.mark.parametrize("level", ["average", "below average"])
@@ -53,7 +54,10 @@ def test_a_person_whose_level_is_called_average_is_no_row_of_means(level):
     assert len(read_table(Path("people.csv"))) == 4
 
 
-@pytest.mark.parametrize("row", ["number,Total,30,27", "number,Mean,10,9.0", "number,Total,,27"])
+@pytest.mark.parametrize(
+    "row",
+    ["number,Total (n=3),30,27", "number,All,30,27", "number,Mean,10,9.0\nnumber,Std Dev,5,5", "number,Total,,27"],
+)
 def test_a_label_in_a_later_column_marks_a_row_that_sums_up(row):
     Path("t.csv").write_text(f"task,who,n,said\nnumber,Al,5,4\nnumber,Al,10,9\nnumber,Al,15,14\n{row}\n")
     assert len(read_table(Path("t.csv"))) == 3
@@ -68,3 +72,13 @@ def test_the_folder_of_a_table_is_not_named(shipped, rng):
     Path("data/sessions/Smith clinic").mkdir(parents=True)
     counts(rng, 10).to_csv("data/sessions/Smith clinic/trials.csv", index=False)
     assert set(load_study("data/sessions", shipped.analysis).trials.session) == {"trials.csv"}
+
+
+def test_someone_who_is_noisy_and_underestimates_is_no_guesser_but_a_random_answerer_is(shipped, rng):
+    n = rng.integers(10, 31, (60, 150))
+    beta, cv = np.array([(0.9, 0.15)] * 39 + [(0.6, 0.6)] * 21).T[:, :, None]
+    said = (n**beta * np.exp(cv * rng.normal(size=n.shape))).round()
+    said[-1] = rng.integers(8, 36, 150)
+    who = np.repeat([f"p{number}" for number in range(60)], 150)
+    table = pd.DataFrame({"task": "number", "participant": who, "n_dots": n.ravel(), "response": said.ravel()})
+    assert set(who) - set(load_study(table, shipped.analysis).used.participant) == {"p59"}

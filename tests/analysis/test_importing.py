@@ -194,3 +194,9 @@ def test_the_mappings_in_the_docs_import_two_psychopy_files(human_data, analyse,
     Path("map.yaml").write_text(re.search(rf"```yaml\n(# {name}\.yaml\n.*?)```", manual, re.S)[1])
     assert import_files([human_data / "psychopy-exports" / f"{name}.csv"], "map.yaml", "imported").trials == trials
     assert analyse("imported").estimates.estimate.notna().any()
+
+
+@pytest.mark.parametrize("cell", ["No idea", "#DIV/0!", "-27.0", "['X']"])
+def test_an_impossible_answer_blocks_nothing_however_it_is_spelt(cell):
+    done = run_import(SAID, a=f"id,n,said\np,5,4\np,9,{cell}\np,12,9.0\np,20,num_8\n")
+    assert (done.trials, done.without_response) == (4, 1) and "line 3" in done.notices[0]

@@ -151,6 +151,7 @@ def recoded(table: Table, mapping: ImportMap) -> Table:
             return meanings.get(given, "")
         if are_named:
             raise ValueError("which is not listed under `responses` in the mapping.")
-        return given
+        # An impossible answer is found again by its cell, so only a number may be rewritten.
+        return given if given.isdecimal() else cell
 
     return table.with_cells({"response": table.convert("response", answer, optional=True)})
