@@ -50,7 +50,7 @@ def find_tables(paths: Sequence[Path], tell: Callable[[str], None]) -> list[Foun
     if unread := [name for name in unread if name not in {path.name for path in paths}]:
         tell(f"Not read, as only sessions and tables called trials.csv are: {some(sorted(unread))}.")
     ordered = sorted(found, key=lambda one: one.path.parts, reverse=True)
-    return list({os.path.realpath(one.path): one for one in ordered}.values())[::-1] if len(found) > 1 else found
+    return list({os.path.realpath(one.path): one for one in ordered}.values())[::-1]
 
 
 def _is_trials(name: str) -> bool:

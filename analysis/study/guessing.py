@@ -49,5 +49,6 @@ def guessers(person: pd.Series, signal: pd.Series, answer: pd.Series, levels: pd
     compared = (company >= _MIN_PEOPLE) & (following > company / 2)
     surely = compared & flat & (slope < typical / 3) & (typical - slope > 3 * error)
     surely &= scatter > _MORE_SCATTER * usual_scatter
-    perhaps = np.where(compared, flat & (slope < typical / 2), (slope <= 1.645 * error) & (count >= 2 * _MIN_TRIALS))
+    odd = (slope < typical / 2) | (scatter > 5 * usual_scatter)
+    perhaps = np.where(compared, flat & odd, (slope <= 1.645 * error) & (count >= 2 * _MIN_TRIALS))
     return Guessers(list(people[surely]), list(people[perhaps & ~surely]))

@@ -41,9 +41,8 @@ def join_people(study: Study, compare: list[str]) -> list[str]:
     rows, unclear = list[Person](), set()
     for session, participant, given in entries:
         people, key = tables.get(places[session]) or {}, spelling_key(given)  # type: ignore[arg-type]
-        shared = len(bearers.get((places[session], key), ())) > 1 and spelling_key(participant) not in people.keys() - {
-            key
-        }
+        has_own_row = spelling_key(participant) != key and spelling_key(participant) in people
+        shared = len(bearers.get((places[session], key), ())) > 1 and not has_own_row
         rows.append({} if shared else people.get(spelling_key(participant)) or people.get(key, {}))
         if shared and any(people.get(key, {}).values()):
             unclear.add(participant)

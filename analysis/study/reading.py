@@ -51,7 +51,8 @@ class TrialFile:
         if self.found.is_session:
             return sentence.replace(f"{self.path.parent}{os.sep}", f"{name}/")
         root = self.found.deposit or self.path.parent
-        return sentence.replace(str(self.path), name).replace(f"{root}{os.sep}" if root.parts else "\0", "")
+        sentence = sentence.replace(str(self.path), name)
+        return sentence.replace(f"{root}{os.sep}", "") if root.parts else sentence
 
 
 def read_files(found: list[Found]) -> list[TrialFile]:

@@ -1,14 +1,15 @@
 """All that a study holds on one person."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from dotlab.analysis.report.output import STATE, published_files
 from dotlab.analysis.study.finding import DEPOSIT
 from dotlab.analysis.study.reading import IMPORT_NOTES
-from dotlab.analysis.withdrawal.namesakes import lines_among_namesakes
+from dotlab.analysis.withdrawal.person import Person, identify
 from dotlab.analysis.withdrawal.removing import (
     remove_id_lists,
     remove_lines,
@@ -25,7 +26,6 @@ from dotlab.analysis.withdrawal.traces import (
     is_of_an_export,
     lines_naming,
     names_them,
-    their_lines,
     token,
     written_files,
 )
@@ -62,21 +62,6 @@ class Withdrawal:
         participants.count_withdrawal(self.register)
 
 
-@dataclass(frozen=True)
-class _Person:
-    """`lines` are theirs in each table, where others have their ID too. Their sessions' names start as `folders`."""
-
-    name: str
-    lines: dict[Path, set[int]] | None
-    sessions: Path
-    folders: tuple[str, ...]
-
-    def lines_in(self, file: Path) -> set[int]:
-        if self.lines and file.resolve().is_relative_to(self.sessions.resolve()):
-            return self.lines.get(file.resolve(), set())
-        return their_lines(file, self.name)
-
-
 def find_holdings(config: Config, participant: str, sessions: Path | None = None) -> Withdrawal:
     """Nothing is changed yet."""
     name, sessions = participant.strip(), sessions or config.data("sessions")
@@ -92,22 +77,21 @@ def find_holdings(config: Config, participant: str, sessions: Path | None = None
     ]
     registers = list({one.resolve(): one for one in (*registers, register)}.values())
     handled = {file.resolve() for own in (*made.values(), registers) for file in own}
-    folders = tuple(f"{name}_{task}_".casefold() for task in config.tasks)
-    person = _Person(name, lines_among_namesakes(config, sessions, name), sessions, folders)
-    holdings, left = list[Holding](), [config.file] if config.file and names_them(config.file, name) else []
+    person = identify(config, sessions, name)
+    holdings, left = list[Holding](), [config.file] if config.file and _names(config.file, person) else []
     # A folder comes after those within it, as it may be removed or renamed.
     for folder in sorted(by_folder, key=lambda folder: -len(folder.parts)):
         files = [file for file in by_folder[folder] if file.resolve() not in handled and file.name[0] != "."]
         if (folder / "session.json").exists() or (folder / "frames.csv").exists():
-            holdings += _in_session(folder, person, left)
+            holdings += _in_session(folder, person, config.tasks, left)
         elif folder.name != STATE:
             holdings += _in_tables(folder, files, person, left)
-    for file in registers:
-        if name.casefold() in map(str.casefold, participants.read_participants(file, [name])):
-            holdings.append(Holding(file, "their row", partial(participants.remove, file, name)))
-        elif person.lines and names_them(file, given_id(name)):
+    for file, spelling in product(registers, person.names):
+        if spelling in map(str.casefold, participants.read_participants(file, [spelling])):
+            holdings.append(Holding(file, "their row", partial(participants.remove, file, spelling)))
+        elif person.lines and names_them(file, given_id(spelling)):
             left.append(file)
-    naming = [folder for folder, own in made.items() if any(names_them(file, name) for file in own)]
+    naming = [folder for folder, own in made.items() if any(_names(file, person) for file in own)]
     # An export may have renumbered its participants, so only the study's own files tell who is in it.
     exported = [folder for folder in made if is_of_an_export(folder)]
     if not holdings and not set(naming) - set(exported):
@@ -130,45 +114,50 @@ def _files_by_folder(config: Config, sessions: Path) -> dict[Path, list[Path]]:
     return by_folder
 
 
-def _in_tables(folder: Path, files: list[Path], person: _Person, left: list[Path]) -> Iterator[Holding]:
-    name, is_read = person.name, folder.resolve().is_relative_to(person.sessions.resolve())
+def _names(file: Path, person: Person) -> bool:
+    return any(names_them(file, name) for name in person.names)
+
+
+def _in_tables(folder: Path, files: list[Path], person: Person, left: list[Path]) -> Iterator[Holding]:
+    is_read = folder.resolve().is_relative_to(person.sessions.resolve())
     for file in files:
         is_ours = file.suffix.lower() in TABLES and (is_read or file.name in ("trials.csv", "participants.csv"))
         if is_ours and not person.lines:
-            _require_one_person(file, name)
-        if file.name == IMPORT_NOTES and not person.lines and lines_naming(file, name):
-            yield Holding(file, "lines on their files", partial(remove_lines, file, name))
+            _require_one_person(file, person.names[0])
+        if file.name == IMPORT_NOTES and (notes := [one for name in person.names for one in lines_naming(file, name)]):
+            yield Holding(file, "lines on their files", partial(remove_lines, file, notes))
         elif is_ours and (lines := person.lines_in(file)):
             yield Holding(file, f"rows of this table: {len(lines)}", partial(remove_rows, file, lines))
-        elif file.name not in ("dots.csv", "set.json", "features.csv") and names_them(file, name):
+        elif file.name not in ("dots.csv", "set.json", "features.csv") and _names(file, person):
             left.append(file)
     # An import's folder takes the name of its first file.
     is_import = folder.resolve().parent == person.sessions.resolve() and person.lines_in(folder / "trials.csv")
-    if is_import and token(given_id(name)).search(folder.name):
+    if is_import and any(token(name).search(folder.name) for name in person.names):
         yield Holding(folder, "their ID in the folder's name", partial(rename_folder, folder))
 
 
-def _in_session(folder: Path, person: _Person, left: list[Path]) -> Iterator[Holding]:
-    name, tables = person.name, list(folder.glob("trials*.csv*"))
+def _in_session(folder: Path, person: Person, tasks: Collection[str], left: list[Path]) -> Iterator[Holding]:
+    tables, tokens = list(folder.glob("trials*.csv*")), list(map(token, person.names))
     try:
         record = read_record(folder)
     except (InputError, OSError):
         owners = {one.casefold() for one in ids_in(folder / "trials.csv")}
-        if owners == {name.casefold()} or (not owners and folder.name.casefold().startswith(person.folders)):
+        starts = tuple(f"{name}_{task.casefold()}_" for name, task in product(person.names, tasks))
+        if owners <= set(person.names) and (owners or folder.name.casefold().startswith(starts)):
             yield Holding(folder, "a damaged session", partial(remove_session, folder))
             return
     else:
-        is_named = record.participant.casefold() == name.casefold()
-        if is_named or (person.lines and any(map(person.lines_in, tables))):
+        if record.participant.casefold() in person.names or (person.lines and any(map(person.lines_in, tables))):
             with locked(folder):  # which refuses a session that is running
                 pass
             yield Holding(folder, f"a session of {record.task}", partial(remove_session, folder))
             return
         analysis = record.config.get("analysis", {})
-        lists = [analysis.get("same_person", []), *map(analysis.get("exclude", {}).get, ("participants", "sessions"))]
-        if any(token(name).search(entry) for entries in lists for entry in entries or ()):
+        excluded = analysis.get("exclude", {})
+        listing = [*analysis.get("same_person", []), *excluded.get("participants", []), *excluded.get("sessions", [])]
+        if any(one.search(" ".join(listing)) for one in tokens):
             yield Holding(folder / "session.json", "an old list of IDs", partial(remove_id_lists, folder))
-        if token(name).search(record.note) and not name.isdecimal():
+        if any(one.search(record.note) for one in tokens):
             left.append(folder / "session.json")
     for file in tables:
         if lines := person.lines_in(file):

@@ -9,15 +9,14 @@ from itertools import compress, count
 from pathlib import Path
 
 from dotlab.analysis.report.output import STATE, published_files
-from dotlab.analysis.withdrawal.traces import TABLES, lines_naming, read_ids
+from dotlab.analysis.withdrawal.traces import TABLES, read_ids
 from dotlab.files import read_text, replace_text
 from dotlab.tables import MAX_MB, Table, read_table
 
 _OF_A_SESSION = ("trials.csv", "dots.csv", "frames.csv", ".lock", "session.json")
 
 
-def remove_lines(file: Path, name: str) -> None:
-    theirs = lines_naming(file, name)
+def remove_lines(file: Path, theirs: list[str]) -> None:
     if others := [line for line in read_text(file, MAX_MB).splitlines(keepends=True) if line not in theirs]:
         replace_text(file, "".join(others))
     else:

@@ -1,7 +1,7 @@
 """Whether a file names a person."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -87,12 +87,12 @@ def ids_in(file: Path) -> Sequence[str]:
     return _ids(table) if (table := _table(file)) else []
 
 
-def their_lines(file: Path, name: str) -> set[int]:
+def their_lines(file: Path, names: Collection[str]) -> set[int]:
     """There are none in JSON, whose records are not lines."""
     table = _table(file)
     if not table or table.counted_in != "line":
         return set()
-    return {line for line, cell in zip(table.lines, _ids(table), strict=False) if cell.casefold() == name.casefold()}
+    return {line for line, cell in zip(table.lines, _ids(table), strict=False) if cell.casefold() in names}
 
 
 def given_id(name: str) -> str:

@@ -130,3 +130,12 @@ def test_a_renumbered_export_and_its_results_go_too(small, dotlab):
 def test_no_session_names_other_people(small):
     (folder,) = simulate(small(analysis={"same_person": ["anna"]}), "number", 1, trial_limit=1)
     assert "anna" not in (folder / "session.json").read_text()
+
+
+def test_spellings_that_the_lab_has_joined_go_together(small, dotlab):
+    small(analysis={"same_person": ["p1"]})
+    write_table("data/sessions/a/trials.csv", "p1,5,5", "p11,5,4")
+    write_table("data/sessions/b/trials.csv", "P01,9,8", "p11,7,3")
+    assert dotlab("withdraw", "p1", "--yes").status == 0
+    assert [len(path.read_text().splitlines()) for path in Path("data").rglob("trials.csv")] == [2, 2]
+    assert len(traces("p11")) == 2

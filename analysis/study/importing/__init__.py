@@ -56,14 +56,8 @@ def import_files(files: Sequence[Path | str], map_path: Path | str, out: Path | 
     whole = {name: file for name, file in named.items() if file.rows}
     if 2 * len(whole) < len(named):
         first = next(file.damage for file in named.values() if file.damage)
-        raise InputError(
-            first
-            + (
-                f"\n{len(named) - len(whole)} of the {len(named)} files cannot be read, so none is imported."
-                if len(named) > 1
-                else ""
-            )
-        )
+        count = f"{len(named) - len(whole)} of the {len(named)} files cannot be read, so none is imported."
+        raise InputError(f"{first}\n{count}" if len(named) > 1 else first)
     notices = [f"Passed over: {file.without_folders(file.damage, name)}" for name, file in named.items() if file.damage]
     notices += [file.without_folders(notice, name) for name, file in whole.items() for notice in file.notices]
     if conditions:

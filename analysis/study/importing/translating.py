@@ -25,7 +25,8 @@ def trial_rows(table: Table, mapping: ImportMap, tell: Callable[[str], None]) ->
         table = table.where(_matches(table, column, wanted))
     for column, unwanted in mapping.skip_rows.items():
         table = table.where(not found for found in _matches(table, column, unwanted))
-    shown = [column for name, column in mapping.columns.items() if name in set(all_fields()) - set(SHARED)]
+    of_a_stimulus = set(all_fields()) - set(SHARED)
+    shown = [column for name, column in mapping.columns.items() if name in of_a_stimulus]
     if source := mapping.positions:
         shown += [str(source.column or source.x)] if not source.file else []
     if shown:
