@@ -74,7 +74,7 @@ def _headline(cell: Cell[GroupsFit]) -> str:
         if np.isfinite((value := parameter_of(RULES[name], fit.rules[name].typical.scale)).estimate):
             unit, word = ("", "threshold") if RULES[name].inverse else ("°", "scale")
             word = "diameter" if RULES[name].parameter == "window_deg" else word
-            sentence += f", at a {word} of {value.estimate:.2f}{unit} (95% CI {value.low:.2f} to {value.high:.2f})"
+            sentence += f", at a {word} of {value.estimate:.2f}{unit} [{value.low:.2f}, {value.high:.2f}]"
     if duration.shown:
         sentence += "; the fitted window changed with duration"
     return f"{sentence}."

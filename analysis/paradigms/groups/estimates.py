@@ -85,7 +85,7 @@ def measures(data: Dataset) -> Iterator[Estimate]:
     layouts, (durations_ms, answers) = layouts_of(data.arrays, data.cache), answers_in(data)
     whole = fit_scales(layouts, "window", answers)
     by_duration = windows_by_duration(layouts, answers, durations_ms, whole)
-    for levels, fits in [({"duration_ms": ms}, fits) for ms, fits in by_duration.items()] or [({}, whole)]:
+    for levels, fits in [({}, whole), *(({"duration_ms": ms}, fits) for ms, fits in by_duration.items())]:
         for person, own in fits.own.items():
             values = {"window_deg": own.scale.estimate, "gain": own.gain.estimate}
             yield from estimates_of(data.people[person], "window", "default", values, levels)

@@ -40,7 +40,7 @@ def list_candidates(xy: Floats, radius: float, k: int, budget: Budget) -> Candid
     budget.spend(steps)
     if count < 0:
         return None
-    count, steps = narrow(neighbours, found[:count], k, prices, _PRICING_ROUNDS, budget.left)
+    count, steps = narrow(neighbours, found[:count], k, prices, min(3 * n // 2, _PRICING_ROUNDS), budget.left)
     budget.spend(steps)
     if count > min(_MAX_GROUPS, _MAX_CELLS // n):
         return None

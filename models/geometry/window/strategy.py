@@ -82,8 +82,8 @@ def narrowest(xy: Floats, labels: Ints, k: int, radius: float, floor: float, bud
         return labels, radius, k + 1
     bound = 1
     candidates = list_candidates(xy, radius - TIE, k, budget.part(0.3))
-    if candidates and k == 3 and len(xy) <= MAX_DOTS:
-        found, finished = narrowest_trio(xy, candidates, budget.part(0.8))
+    if candidates and k <= 3 and len(xy) <= MAX_DOTS:
+        found, finished = narrowest_trio(xy, candidates, k, budget.part(0.8))
         if found is not None:
             labels, radius = found, spread_of(xy, found).max()
         bound = k + 1 if finished else 1

@@ -1,4 +1,4 @@
-"""Three groups need no relaxation: two of them leave the third no choice, so every pair can be tried."""
+"""Up to three groups need no relaxation: two of them leave the third no choice, so every pair can be tried."""
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from dotlab.models.geometry.window.partition import TIE
 MAX_DOTS = 63  # a bit for each
 
 
-def narrowest_trio(xy: Floats, candidates: Candidates, budget: Budget) -> tuple[Ints | None, bool]:
-    """The stable partition into two or three candidates with the least radius, if any; and whether all were tried."""
+def narrowest_trio(xy: Floats, candidates: Candidates, k: int, budget: Budget) -> tuple[Ints | None, bool]:
+    """The stable partition into at most k ≤ 3 candidates with the least radius, if any; and whether all were tried."""
     masks = (1 << np.arange(len(xy))) @ candidates.holds
     order, best = masks.argsort(), np.full(3, -1)
-    steps = _try_pairs(xy, masks[order], candidates.circles.take(order, axis=1), best, budget.left)
+    steps = _try_pairs(xy, masks[order], candidates.circles.take(order, axis=1), k, best, budget.left)
     finished = steps <= budget.left
     budget.spend(steps)
     return (candidates.holds[:, order[best]].argmax(axis=1) if best[0] >= 0 else None), finished
@@ -44,14 +44,15 @@ def _stable(xy: Floats, masks: Ints, circles: Floats, trio: tuple[int, int, int]
 
 
 @compiled
-def _try_pairs(xy: Floats, masks: Ints, circles: Floats, best: Ints, budget: int) -> int:
+def _try_pairs(xy: Floats, masks: Ints, circles: Floats, k: int, best: Ints, budget: int) -> int:
     """The masks are sorted, so those that end in the same dot lie together. Returns the steps spent."""
     last = 1 << (len(xy) - 1)
     least, steps = np.inf, 0
     for a in range(_last_up_to(masks, last - 1) + 1, len(masks)):
         rest = (last - 1) & ~masks[a]
         b = _last_up_to(masks, rest)
-        while b >= 0 and masks[b] ^ rest < masks[b]:  # it holds the last dot that is left
+        # The second group holds all the dots that are left or, if there may be a third, the last of them.
+        while b >= 0 and masks[b] ^ rest < (masks[b] if k == 3 else 1):
             steps += 2
             if not masks[b] & masks[a]:
                 steps += 60

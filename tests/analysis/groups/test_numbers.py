@@ -70,7 +70,11 @@ def test_the_window_and_gain_at_each_duration_are_those_given(study):
 def test_measures_are_the_values_of_the_fit(study):
     fitted = study.rows("window_by_duration", "window_deg").set_index(["participant", "duration_ms"]).estimate
     found = [one for one in measures(study.cell.data) if one.parameter == "window_deg"]
-    assert len(found) == 24
+    whole, found = found[:6], found[6:]
+    assert [one.value.estimate for one in whole] == [
+        study.value("window", "window_deg", participant=f"p{i}") for i in range(6)
+    ]
+    assert len(found) == 24 and not any(one.levels for one in whole)
     assert [one.value.estimate for one in found] == [fitted[x.participant, x.levels["duration_ms"]] for x in found]
 
 

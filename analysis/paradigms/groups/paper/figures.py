@@ -103,10 +103,9 @@ def examples(figure: Figure, rows: list[Example], window_deg: float, threshold: 
             panels[1].add_patch(
                 Circle(tuple(centre), window_deg / 2, fill=False, color=GREY, linewidth=0.5, linestyle="--")
             )
+        height, extent = code.surface(xy, x, y).T, (x[0], x[-1], y[0], y[-1])
         for axes in panels[2:]:
-            axes.imshow(
-                code.surface(xy, x, y).T, origin="lower", extent=(x[0], x[-1], y[0], y[-1]), cmap="Greys", vmax=5
-            )
+            axes.imshow(height, origin="lower", extent=extent, cmap="Greys", vmax=5, interpolation="none")
         for axes, labels in zip(panels[1:], groups.values(), strict=True):
             _outline_groups(axes, xy, labels, window_deg / 8)
         for axes, title in zip(panels, titles, strict=True):
