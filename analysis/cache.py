@@ -7,6 +7,7 @@ import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from types import GenericAlias
 from typing import Any, TypeVar, get_type_hints
@@ -18,6 +19,7 @@ from dotlab.experiments.session.records import software_versions
 from dotlab.workers import run_all
 
 Result = TypeVar("Result")
+_ITEMS_IN_A_JOB = 100
 
 
 class Cache:
@@ -41,6 +43,24 @@ class Cache:
             self._used[key] = adapter.dump_json([result]).decode()
         self.computed += len(missing)
         return [adapter.validate_json(self._used[key])[0] for key in keys]
+
+    def run_together(
+        self, function: Callable[..., list[Result]], items: Sequence[Any], shared: tuple[Any, ...], label: str
+    ) -> list[Result]:
+        """`function(some_items, *shared)` gives a result for each item, and each is remembered under its own item.
+
+        For work that costs little more for many items than for one.
+        """
+        adapter, common = _adapter(function), _key(function, shared)
+        keys = [_key(function, (common, item)) for item in items]
+        self._used |= {key: self._old[key] for key in keys if key in self._old}
+        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in self._used}
+        left = list(missing.values())
+        jobs = [(left[at : at + _ITEMS_IN_A_JOB], *shared) for at in range(0, len(left), _ITEMS_IN_A_JOB)]
+        for key, result in zip(missing, chain.from_iterable(run_all(function, jobs, label)), strict=True):
+            self._used[key] = adapter.dump_json([[result]]).decode()
+        self.computed += len(missing)
+        return [adapter.validate_json(self._used[key])[0][0] for key in keys]
 
     def text(self) -> str:
         """Only what this run used, so that nothing of a removed participant stays behind."""

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtr
 
 from dotlab.models.arrays import Floats, Ints
+from dotlab.models.choice.alternatives import weigh_with_alternatives
 from dotlab.models.choice.binomial import BINOMIAL
-from dotlab.models.choice.blocks import fit_across_totals
+from dotlab.models.choice.blocks import blocks_in, fit_across_totals
 from dotlab.models.choice.choices import Choices
-from dotlab.models.choice.comparison import rank
-from dotlab.models.choice.evidence import Evidence, weigh
+from dotlab.models.choice.comparison import leads, rank
+from dotlab.models.choice.evidence import Evidence
 from dotlab.models.choice.goodness import deviances
 from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.search import best_fits, best_starts, standardised
@@ -50,8 +52,13 @@ def naming_rates(
 ) -> dict[str, float]:
     """How often each model is named, in studies that draw their observers from the pool."""
     names = [model.name for model in models]
-    best = [rank(names, pool[drawn])[0] for drawn in draws(len(pool.deviance), people, studies, rng)]
-    named = [one.model for one in best if one.fits and one.lead_p_value < alpha]
+    named = []
+    for drawn in draws(len(pool.deviance), people, studies, rng):
+        study = pool[drawn]
+        # The tests of fit cost most, and only a study with a sure leader needs them.
+        sure = ndtr(-leads(study, len(names))[1][:, : len(names)].min(axis=1).max()) < alpha
+        if sure and (best := rank(names, study)[0]).can_be_named:
+            named.append(best.model)
     return {name: named.count(name) / studies for name in names}
 
 
@@ -64,7 +71,8 @@ def pools(
     models: Sequence[ChoiceModel], design: Choices, truths: Floats, size: int, rng: np.random.Generator
 ) -> list[Evidence]:
     """The evidence of `size` simulated observers for each row of `truths`."""
-    evidence = weigh(models, [simulated_answers(design, np.repeat(truths, size, axis=0), rng)])
+    answers = simulated_answers(design, np.repeat(truths, size, axis=0), rng)
+    evidence = weigh_with_alternatives(models, [answers], blocks_in(design))
     return [evidence[rows] for rows in np.arange(len(truths) * size).reshape(-1, size)]
 
 

@@ -45,13 +45,28 @@ class Evidence:
     def aic(self) -> Floats:
         return self.whole_deviance + 2 * self.whole_used
 
+    def as_rows(self) -> Floats:
+        """All the numbers of each observer, to be stored."""
+        return np.hstack([getattr(self, part.name).reshape(len(self.block), -1) for part in fields(self)])
+
+    @classmethod
+    def from_rows(cls, rows: Floats, models: int, bins: int) -> "Evidence":
+        by_bin = dict.fromkeys(("residual", "residual_variance", "sway"), (models, bins))
+        shapes = {part.name: (models,) for part in fields(cls)} | by_bin | {"apart": (models, models), "block": (bins,)}
+        parts = np.split(rows, np.cumsum([np.prod(shape) for shape in shapes.values()])[:-1], axis=1)
+        return cls(*(part.reshape(len(rows), *shape) for part, shape in zip(parts, shapes.values(), strict=True)))
+
     def __getitem__(self, observers: Ints) -> "Evidence":
         return Evidence(*(getattr(self, part.name)[observers] for part in fields(self)))
 
 
-def weigh(models: Sequence[ChoiceModel], batches: Sequence[Choices]) -> Evidence:
-    """Fit every model to every observer."""
-    bins = np.unique(np.concatenate([_bins(batch.displays) for batch in batches]))
+def bins_of(answers: Sequence[Choices]) -> Ints:
+    return np.unique(np.concatenate([_bins(one.displays) for one in answers]))
+
+
+def weigh(models: Sequence[ChoiceModel], batches: Sequence[Choices], bins: Ints | None = None) -> Evidence:
+    """Fit every model to every observer. Observers who are weighed apart need the `bins` of the whole study."""
+    bins = bins_of(batches) if bins is None else bins
     parts = [_weigh(models, batch, bins) for batch in batches]
     return Evidence(*(np.concatenate([getattr(one, part.name) for one in parts]) for part in fields(Evidence)))
 

@@ -63,6 +63,17 @@ RIVALS = {
     "Samples 2 to 4": Truth(lapsing(sampler(2, 3, 4)), ("sample",)),
     "Notices 70%, then adds noise": Truth(lapsing(counter(0.7, noise=0.5)), ("binomial", "gaussian")),
     "Half binomial, half Weber": Truth(lapsing(rival.half_and_half(counter(0.6), weber(0.3)))),
+    "Noise on the log ratio, plus one": Truth(lapsing(rival.logarithmic(0.35, 1))),
+    "Noise on the log ratio, plus two": Truth(lapsing(rival.logarithmic(0.3, 2))),
+    "Constant noise on number^0.7": Truth(lapsing(rival.power_law(0.45, scale=0.7))),
+    "Noise grows as number^0.3": Truth(lapsing(rival.power_law(0.8, noise=0.3))),
+    "Noise grows as number^0.7": Truth(lapsing(rival.power_law(0.45, noise=0.7))),
+    "Number^0.8, with noise as number^0.5": Truth(lapsing(rival.power_law(0.45, 0.8, 0.5))),
+    "Gaussian, with a logistic link": Truth(lapsing(rival.logistic(0.4)), ("gaussian",)),
+    "β varies between trials": Truth(lapsing(rival.flickering(0.65, 8)), ("binomial",)),
+    "Attention fades to 30% guesses": Truth(rival.drifting(weber(0.3), lapsing(weber(0.3), 0.3)), ("weber",)),
+    "Compares summed areas": Truth(lapsing(rival.by_area(0.4, 0.15))),
+    "Half Gaussian, half constant noise": Truth(lapsing(rival.half_and_half(gaussian(0.7), constant(2.0)))),
     "βs of 0.65 and 0.55": Truth(lapsing(counter(0.65, 0.55)), ("binomial",), True),
     "βs of 0.7 and 0.5": Truth(lapsing(counter(0.7, 0.5)), ("binomial",), True),
 }
@@ -143,5 +154,8 @@ def main(studies=200):
     for model in TRUE_MODELS:
         found = naming(model, FIVE_MODELS, 25, studies, rng)
         say(f"five-models, 25 people: true {model} named", "colour {:.1%}; orientation {:.1%}".format(*found))
+    for model in ("binomial", "gaussian"):
+        found = naming(model, SEPARATING, 40, studies, rng)
+        say(f"separating, 40 people: true {model} named", "colour {:.1%}; orientation {:.1%}".format(*found))
     for name, own, mean in coverage(studies, rng):
         say(f"{name}: covered", f"each person {own:.1%}; mean of four {mean:.1%}")

@@ -71,6 +71,41 @@ def logarithmic(sigma, added=1e-9):
     return lambda n_a, n_b, rng: np.log((n_a + added) / (n_b + added)) > sigma * rng.standard_normal(n_a.shape)
 
 
+def power_law(sigma, scale=1.0, noise=0.0):
+    """Each number is felt as number^scale, with an SD of sigma × number^noise."""
+
+    def answer(n_a, n_b, rng):
+        own = sigma * varied(n_a, rng, 0.05)
+        a, b = (rng.normal(n**scale, own * n**noise) for n in (n_a, n_b))
+        return a > b
+
+    return answer
+
+
+def logistic(scale):
+    return lambda n_a, n_b, rng: (n_a - n_b) / np.sqrt(n_a + n_b) > scale * rng.logistic(size=n_a.shape)
+
+
+def flickering(beta, concentration):
+    """Notices both kinds with a chance that is drawn anew for each trial."""
+
+    def answer(n_a, n_b, rng):
+        chance = rng.beta(beta * concentration, (1 - beta) * concentration, n_a.shape)
+        return rng.binomial(n_a, chance) - rng.binomial(n_b, chance) + rng.uniform(-0.5, 0.5, n_a.shape) > 0
+
+    return answer
+
+
+def by_area(variation, w):
+    """Compares the summed areas of elements whose sizes vary, with noise in proportion to each sum."""
+
+    def answer(n_a, n_b, rng):
+        a, b = (rng.gamma(n / variation**2, variation**2) * rng.normal(1, w, n.shape) for n in (n_a, n_b))
+        return a > b
+
+    return answer
+
+
 def sampler(*sizes):
     """Looks at one of these numbers of elements."""
 

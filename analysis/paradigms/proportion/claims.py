@@ -36,6 +36,13 @@ def _model(name: str, question: str, levels: Levels, kinds: Kinds, found: Conclu
             unsure += f"; they rule out {listed(title(one.model) for one in found.standings if not one.remains)}"
     elif not remaining:
         unsure = f"No model fits the choices; {title(best.model)} comes nearest"
+    elif best.fits and best.divided:
+        unsure = f"Only {remaining[0]} is not ruled out for the group, but others fit some participants clearly better"
+    elif best.fits and found.lookalike:
+        unsure = (
+            f"Of the {len(found.standings)} models only {remaining[0]} is not ruled out, but it is not shown to fit "
+            f"better than {found.lookalike}"
+        )
     elif best.fits:
         unsure = f"Only {remaining[0]} is not ruled out, but its lead over {title(best.rival)} is not sure enough"
     else:
@@ -45,9 +52,9 @@ def _model(name: str, question: str, levels: Levels, kinds: Kinds, found: Conclu
         name,
         question,
         Verdict(CANNOT_TELL, f"{unsure}."),
-        Verdict(best.model, sure) if best.fits else None,
-        Test("z", best.lead_z, (), best.lead_p_value) if best.fits else None,
-        f"Deviance lead of {title(best.model)} over {title(best.rival)}",
+        Verdict(best.model, sure) if best.can_be_named else None,
+        Test("z", best.lead_z, (), best.lead_p_value) if best.can_be_named else None,
+        f"Smallest lead of {title(best.model)} (over {title(best.rival)}), in deviance less a charge for parameters",
         Interval(best.lead),
         levels,
     )
@@ -78,5 +85,5 @@ def _bias(name: str, question: str, levels: Levels, kinds: Kinds, found: Conclus
         otherwise = Verdict(NO_EVIDENCE, f"There is no evidence of a bias towards {kinds.a} or {kinds.b}.")
     else:
         otherwise = Verdict(CANNOT_TELL, "The participants' biases are all the same, so their mean cannot be tested.")
-    shown = Verdict(YES, f"The answers are biased towards {favoured}.")
+    shown = Verdict(YES, f"The answers lean towards {favoured}, through a bias or because {favoured} is noticed more.")
     return Claim(name, question, otherwise, shown, found.bias_test, f"Bias towards {kinds.a} (SD)", found.bias, levels)

@@ -24,7 +24,7 @@ from dotlab.analysis.paradigms.proportion.totals import (
 from dotlab.analysis.paradigms.proportion.words import Kinds, kinds_of
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.fitting import ChoiceFit, fit_each
-from dotlab.models.choice.registry import choice_models
+from dotlab.models.choice.registry import choice_models, only_shipped_models
 from dotlab.models.choice.standard import against_standards, fit_equality, standard_side
 from dotlab.models.statistics.testing import ALPHA
 
@@ -48,6 +48,7 @@ class AcrossTotals:
     aic: Mapping[str, Mapping[str, float]]
     recovery: Recovery
     laws: Mapping[str, Law]
+    alternatives: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def fit_proportions(data: Dataset) -> ProportionFit:
         fitted,
         list(summarise(fitted)),
         list(contrasts(fitted)),
-        {name: _across(data, name, people, alpha) for name, people in judged.items()},
+        {name: _across(data, people, alpha) for name, people in judged.items()},
         [one for name, people in judged.items() for one in _standards(name, people)],
         fit_as_published(data, [one.series for one in fitted]),
     )
@@ -110,27 +111,48 @@ def judges(series: Sequence[Series]) -> dict[str, dict[str, Choices]]:
     return found
 
 
-def _across(data: Dataset, attribute: str, people: Mapping[str, Choices], alpha: float) -> AcrossTotals:
+def _across(data: Dataset, people: Mapping[str, Choices], alpha: float) -> AcrossTotals:
     each = list(people.values())
-    observers = observe(each)
-    conclusions, aic = conclude(observers), observers.evidence.aic
+    observers, names = observe(each, data.cache), list(choice_models())
+    aic, everyone = observers.evidence.aic[:, : len(names)], [*each, added(each)]
+    if only_shipped_models():
+        fits = data.cache.run_together(_fit_laws, everyone, (), "Fitting across totals")
+    else:
+        fits = _fit_laws(everyone)
     laws = {}
-    for name, model in choice_models().items():
-        if name not in ("binomial", "gaussian"):  # which are fitted at each total, as in the paper
-            fits = fit_each(model.with_bias(), [*each, added(each)])
-            laws[name] = Law(dict(zip([*people, POOLED], fits, strict=True)), averages(model.with_bias(), fits[:-1]))
-    # Of those with the most usual number of trials, the one of middling precision.
-    trials = np.array([one.trials.sum() for one in each])
-    usual = np.flatnonzero(trials == np.sort(trials)[len(each) // 2])
-    typical = each[usual[np.argsort(np.array(laws["weber"].averages["w"].values)[usual])[len(usual) // 2]]]
-    leader, rng = conclusions.standings[0].model, data.rng("recovery", attribute)
+    for name in fits[0]:
+        own = [one[name] for one in fits]
+        means = averages(choice_models()[name].with_bias(), own[:-1])
+        laws[name] = Law(dict(zip([*people, POOLED], own, strict=True)), means)
+    row, settings = _typical(each, laws["weber"].averages["w"].values), data.settings
     return AcrossTotals(
-        int(trials.sum()),
-        conclusions,
-        {name: dict(zip(choice_models(), row, strict=True)) for name, row in zip(people, aic.tolist(), strict=True)},
-        recovery(typical, leader, len(each), data.settings.recovery_runs, alpha, rng),
+        sum(int(one.trials.sum()) for one in each),
+        conclude(observers),
+        {name: dict(zip(names, own, strict=True)) for name, own in zip(people, aic.tolist(), strict=True)},
+        recovery(
+            each[row], names[aic[row].argmin()], len(each), settings.recovery_runs, alpha, settings.seed, data.cache
+        ),
         laws,
+        observers.alternatives,
     )
+
+
+def _fit_laws(people: list[Choices]) -> list[dict[str, ChoiceFit]]:
+    """The binomial and Gaussian models are left out: as in the paper, they are fitted at each total."""
+    laws = {name: model for name, model in choice_models().items() if name not in ("binomial", "gaussian")}
+    fits = zip(*(fit_each(model.with_bias(), people) for model in laws.values()), strict=True)
+    return [dict(zip(laws, own, strict=True)) for own in fits]
+
+
+def _typical(people: Sequence[Choices], fractions: Sequence[float]) -> int:
+    """Of those with the most usual number of trials, the one of middling precision.
+
+    Only the first 1, 3, 9, 27, … of them are looked at, so that one more participant seldom needs a new simulation.
+    """
+    trials = np.array([one.trials.sum() for one in people])
+    usual = np.flatnonzero(trials == np.sort(trials)[len(people) // 2])
+    first = usual[: 3 ** int(np.log(len(usual) + 0.5) / np.log(3))]
+    return int(first[np.argsort(np.array(fractions)[first])[len(first) // 2]])
 
 
 def by_standard(people: Mapping[str, Choices]) -> dict[int, dict[str, Choices]]:

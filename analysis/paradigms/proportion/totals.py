@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,6 @@ MODELS = {
         SYMMETRIC_NOISY_BINOMIAL.with_bias(),
     )
 }
-_SERIES_IN_A_JOB = 100
 
 
 @dataclass(frozen=True)
@@ -59,27 +59,28 @@ def models_for(series: Series) -> list[str]:
 
 
 def fit_totals(series: Sequence[Series], cache: Cache) -> list[Fitted]:
-    """Participants who saw the same total are fitted in one batch, which costs little more than one of them."""
-    by_total: dict[int, list[Series]] = {}
-    for one in series:
-        by_total.setdefault(one.total, []).append(one)
-    parts = [
-        own[at : at + _SERIES_IN_A_JOB] for own in by_total.values() for at in range(0, len(own), _SERIES_IN_A_JOB)
-    ]
-    jobs = [([one.choices for one in part], [models_for(one) for one in part]) for part in parts]
-    results = cache.run(fit_models, jobs, "Fitting proportions")
-    fitted = [Fitted(*pair) for part, fits in zip(parts, results, strict=True) for pair in zip(part, fits, strict=True)]
+    """In order of total, so that a batch holds few different levels."""
+    ordered = sorted(series, key=lambda one: one.total)
+    items = [(one.choices, models_for(one)) for one in ordered]
+    fitted = map(Fitted, ordered, cache.run_together(fit_models, items, (), "Fitting proportions"))
     return sorted(fitted, key=lambda one: (one.series.attribute, one.series.total))
 
 
-def fit_models(people: list[Choices], wanted: list[list[str]]) -> list[dict[str, ChoiceFit]]:
+def fit_models(items: list[tuple[Choices, list[str]]]) -> list[dict[str, ChoiceFit]]:
+    people, wanted = zip(*items, strict=True)
     fits: list[dict[str, ChoiceFit]] = [{} for _ in people]
     for name, model in MODELS.items():
         rows = [row for row, names in enumerate(wanted) if name in names]
-        fitting = fit_both_principles if name.startswith("noisy") else fit_each
+        fitting = _by_size if name.startswith("noisy") else fit_each
         for row, fit in zip(rows, fitting(model, [people[row] for row in rows]), strict=True):
             fits[row][name] = fit
     return fits
+
+
+def _by_size(model: ChoiceModel, people: Sequence[Choices]) -> list[ChoiceFit]:
+    """The noisy binomial costs the square of a batch's largest count, so small displays are fitted apart."""
+    runs = groupby(people, lambda one: int(np.max(one.n_a + one.n_b)).bit_length() // 2)
+    return [fit for _, own in runs for fit in fit_both_principles(model, list(own))]
 
 
 def reported(fit: ChoiceFit, total: int) -> dict[str, Interval]:

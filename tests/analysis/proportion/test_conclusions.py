@@ -85,7 +85,7 @@ def test_totals_that_vary_from_trial_to_trial_are_fitted_together(analyse, rng):
     assert beta.condition == "color mixed" and beta.low < 0.4 < beta.high
 
 
-@pytest.mark.parametrize(("preset", "model"), [("separating", "binomial"), ("five-models", "weber")])
+@pytest.mark.parametrize(("preset", "model"), [("separating", "constant_noise"), ("five-models", "weber")])
 def test_a_preset_runs_and_names_the_true_model(analyse, tmp_path, preset, model):
     path = write_config(
         tmp_path, stimuli={"color": {"repeats": 100}}, tasks={"proportion": {"observer": {"model": model}}}

@@ -88,7 +88,7 @@ def test_each_number_of_the_papers_design_is_what_scipy_finds(analyse, write_ans
     own = colour[colour.name == "p0"]
     line = estimate(results, participant="p0", method="paper", parameter="weber_fraction", condition="color")
     assert line.estimate == pytest.approx(np.linalg.lstsq(own[["total"]], own.jnd)[0][0], rel=0.002)
-    assert f"{means.beta['color', 9]:.0%} of 9 elements and {means.beta['color', 33]:.0%} of 33" in words(results)
+    assert f"{means.beta['color', 33]:.0%} to {means.beta['color', 9]:.0%} of the elements by colour" in words(results)
 
 
 @pytest.mark.parametrize(("betas", "more"), [((0.65, 0.55), "A"), ((0.55, 0.65), "B")])
@@ -97,7 +97,7 @@ def test_a_true_asymmetry_is_found_with_its_size_and_sign(analyse, write_answers
     results = analyse("trials.csv")
     found = results.findings.set_index("claim")
     assert found.verdict.beta_asymmetry == "yes" and found.sentence.beta_asymmetry.startswith(f"{more} is noticed more")
-    assert found.sentence.choice_bias.endswith(f"towards {more}.")
+    assert found.sentence.choice_bias.startswith(f"The answers lean towards {more},")
     row = estimate(results, participant="(group)", parameter="asymmetry")
     assert row.estimate == found.estimate.beta_asymmetry == pytest.approx(betas[0] - betas[1], abs=0.02)
 

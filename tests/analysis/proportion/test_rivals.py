@@ -4,12 +4,26 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
+from dotlab.analysis.cache import Cache
+from dotlab.analysis.paradigms.proportion.rivals import observe
 from dotlab.errors import InputError
 from dotlab.experiments.session.simulate import simulate
 from dotlab.models.choice.model import ChoiceModel, Parameter
 from dotlab.models.choice.registry import choice_models, register_choice_model
 from tests.analysis.conftest import estimate
-from tests.benchmarks.validation_proportion import FIVE_MODELS, PAPER, RIVALS, SEPARATING, TRUE_MODELS, naming, rates
+from tests.benchmarks.validation_proportion import (
+    FIVE_MODELS,
+    PAPER,
+    RIVALS,
+    SEPARATING,
+    TRUE_MODELS,
+    answers,
+    conclusions,
+    naming,
+    rates,
+    verdicts,
+)
+from tests.rivals.proportion import lapsing
 
 BIASED = ["75% of ties to A", "5% lapses, 90% to A", "Criterion shifted 0.15 SD"]
 
@@ -30,6 +44,27 @@ def test_the_separating_design_names_a_rival_as_itself(name, rng):
 def test_the_nearest_model_is_not_named_if_it_does_not_fit(name, rng):
     found = rates(RIVALS[name], FIVE_MODELS, 10, 10, rng)
     assert found["wrong"] == found["right"] == found["asymmetry"] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["Noise on the log ratio, plus a half", "Noise on the log ratio, plus two", "Noise grows as number^0.3"]
+)
+def test_an_observer_between_the_models_does_not_pass_for_one_on_few_levels(name, rng):
+    assert rates(RIVALS[name], SEPARATING, 6, 40, rng)["wrong"] <= 0.1
+
+
+@pytest.mark.parametrize("model", ["binomial", "gaussian"])
+def test_the_separating_design_names_a_precise_binomial_or_gaussian_observer(model, rng):
+    found = conclusions(lapsing(TRUE_MODELS[model][0]), SEPARATING, 40, 8, rng)
+    assert np.mean([verdicts({"": one})["", "choice_model"] == model for one in found]) >= 0.6
+
+
+def test_one_more_participant_is_the_only_one_fitted_and_the_result_is_the_same(rng):
+    people, cache = answers(lapsing(TRUE_MODELS["weber"][0]), PAPER, 5, rng), Cache()
+    observe(people[:4], cache)
+    stored, fresh = observe(people, cache), observe(people)
+    assert cache.computed == 5
+    assert stored.evidence.as_rows() == pytest.approx(fresh.evidence.as_rows(), abs=1e-4)
 
 
 @pytest.mark.parametrize("model", TRUE_MODELS)

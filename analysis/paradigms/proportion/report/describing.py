@@ -10,7 +10,7 @@ from dotlab.analysis.paradigms.proportion.fits import ProportionFit
 from dotlab.analysis.paradigms.proportion.report import figures
 from dotlab.analysis.paradigms.proportion.report.methods import methods
 from dotlab.analysis.paradigms.proportion.report.paper import paper_items
-from dotlab.analysis.paradigms.proportion.totals import MODELS, ONE_BETA, Summary, bounded
+from dotlab.analysis.paradigms.proportion.totals import MODELS, ONE_BETA, bounded
 from dotlab.analysis.paradigms.proportion.words import attribute_text, capital, headings, label, title
 from dotlab.analysis.section import Note, Plot, Section, Shelf, Table
 from dotlab.analysis.wording import counted, levels_text, listed
@@ -38,11 +38,11 @@ def _headline(cell: Cell[ProportionFit]) -> str:
         )
         return f"A probe of {listed(points)}."
     parts = []
-    for attribute, across in fit.across.items():
-        rows = [row for row in fit.summaries if row.levels["attribute"] == attribute]
-        ends = " and ".join(_share(row) for row in (rows if len(rows) < 3 else (rows[0], rows[-1])))
-        w = across.laws["weber"].averages["w"].median
-        parts.append(f"{ends} by {attribute_text(attribute)} (median Weber fraction {w:.2f})")
+    for attribute in fit.across:
+        betas = [row.beta.mean.estimate for row in fit.summaries if row.levels["attribute"] == attribute]
+        span = " to ".join(dict.fromkeys(f"{beta:.0%}" for beta in (min(betas), max(betas))))
+        parts.append(f"{span} of the elements by {attribute_text(attribute)}")
+    by_total = ", depending on the total" if len(fit.summaries) > len(fit.kinds) else ""
     named = {one.verdict.word if one.shown else "" for one in cell.findings if one.claim.name == "choice_model"}
     if named == {""}:
         verdict = "no one model is shown to explain the choices"
@@ -50,12 +50,7 @@ def _headline(cell: Cell[ProportionFit]) -> str:
         verdict = f"{title(named.pop())} explains the choices best"
     else:
         verdict = "the verdict on the models differs between attributes"
-    return f"Participants chose as if they noticed {', and '.join(parts)}; {verdict}."
-
-
-def _share(row: Summary) -> str:
-    total = row.levels["total"]
-    return f"{row.beta.mean.estimate:.0%} of {'the elements' if total == 'mixed' else counted(int(total), 'element')}"
+    return f"Participants chose as if they noticed {' and '.join(parts)}{by_total}; {verdict}."
 
 
 def _threats(fit: ProportionFit) -> Iterator[str]:
@@ -251,7 +246,8 @@ def overview(cells: Sequence[Cell[ProportionFit]]) -> Plot | None:
     ]
     caption = (
         "(a) The chance of noticing an element and (b) the Weber fraction: each participant, and the mean with its 95% "
-        "interval. (c) Each model's misfit across totals, which is about 1 for a true model. Open marks are ruled out."
+        "interval. (c) Each model's misfit across totals, which is about 1 for a true model. Open marks are ruled out: "
+        "by a misfit within sessions, by a pattern that participants share, or by a rival that fits better."
     )
     return Plot("beta-by-total", caption, (PAGE_IN, 2.7), figures.precision, (lines,)) if lines else None
 

@@ -116,8 +116,18 @@ class Panel:
 def curves(figure: Figure, panels: list[Panel], columns: int, kind: str) -> None:
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
+    # Every panel has the same few labels, and measuring them would take longer than drawing them.
+    figure.set_layout_engine("none")
+    width_in, height_in = figure.get_size_inches()
+    edges = {
+        "left": 0.6 / width_in,
+        "right": 1 - 0.15 / width_in,
+        "bottom": 0.55 / height_in,
+        "top": 1 - 0.5 / height_in,
+    }
+    grid = figure.add_gridspec(rows, columns, wspace=0.22, hspace=0.5, **edges)
     for place, panel in enumerate(panels):
-        axes = figure.add_subplot(rows, columns, place + 1)
+        axes = figure.add_subplot(grid[place])
         totals = panel.choices.n_a + panel.choices.n_b
         x = panel.choices.n_a / totals
         if panel.gaussian and np.ptp(totals) == 0:
@@ -133,8 +143,8 @@ def curves(figure: Figure, panels: list[Panel], columns: int, kind: str) -> None
         axes.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1] if place % columns == 0 else [], xticks=x[[0, -1]].round(2))
         axes.set_title(panel.title, y=1)
     figure.axes[0].legend(loc="upper left", handlelength=1, borderaxespad=0, labelspacing=0.1, handletextpad=0.3)
-    figure.supxlabel(f"Share of {kind} elements")
-    figure.supylabel(f"Share of {kind} answers")
+    figure.supxlabel(f"Share of {kind} elements", y=0.08 / height_in)
+    figure.supylabel(f"Share of {kind} answers", x=0.08 / width_in)
 
 
 def jnds(figure: Figure, lines: list[JndLine]) -> None:

@@ -9,6 +9,7 @@ from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.models.choice.comparison import POOR_FIT, SESSION_SD
+from dotlab.models.statistics.testing import ALPHA
 
 RAIDVEE = (
     "Raidvee, A., Lember, J., & Allik, J. (2017). Discrimination of numerical proportions: A comparison of binomial "
@@ -53,6 +54,7 @@ def _at_each_total(fit: ProportionFit) -> Method:
 
 def _across_totals(fit: ProportionFit) -> Method:
     first = next(iter(fit.across.values()))
+    others = dict.fromkeys(name for one in fit.across.values() for name in one.alternatives)
     text = (
         f"For participants who did better than chance, we compared {listed(map(title, first.recovery.rates))}. Each "
         "was fitted to each participant across totals, with a bias and a lapse rate for each key. "
@@ -66,7 +68,9 @@ def _across_totals(fit: ProportionFit) -> Method:
     text += (
         "A model was named only if its summed deviance beat every rival's, after a charge for the parameters used, by "
         "a one-sided z test at the least favourable distance between the two models; and only if neither its deviance "
-        f"nor the residuals that participants shared showed a misfit at p < {POOR_FIT}. How often each true "
+        f"nor the residuals that participants shared showed a misfit at p < {POOR_FIT}. It also had to beat, at "
+        f"p < {ALPHA}, smooth curves outside the family ({listed(others)}), and was not named if "
+        "a rival fitted clearly better in more participants than chance allows. How often each true "
         "model would be named was found by simulating the design. A participant's overall bias is that of Weber's "
         "law, of equal noise on each element or of constant noise, whichever fitted best across totals. "
     )
