@@ -12,7 +12,7 @@ from dotlab.models.estimation.grouping.answers import Answers
 from dotlab.models.estimation.grouping.evidence import Evidence, weigh
 from dotlab.models.estimation.grouping.layouts import Layouts
 from dotlab.models.estimation.grouping.scales import OwnFit, ScaleFits, fit_scales
-from dotlab.models.estimation.grouping.typical import Typical, typical_scale
+from dotlab.models.estimation.grouping.typical import NEGLIGIBLE_REDUNDANCY, Typical, typical_scale
 from dotlab.models.geometry.rules import RULES
 from dotlab.models.statistics.held_out import deal_folds
 from dotlab.models.statistics.intervals import Interval, mean_interval
@@ -94,16 +94,21 @@ def summarised(fits: ScaleFits, people: list[str]) -> RuleFit:
     return RuleFit(
         {people[person]: fit for person, fit in fits.own.items()},
         typical_scale(fits),
-        _geometric_mean([fit.scale for fit in settled]),
+        _geometric_mean([fit.scale for fit in settled], fits.redundancy),
         mean_interval([fit.exponent for fit in settled]),
     )
 
 
-def _geometric_mean(values: list[Interval]) -> Interval:
+def _geometric_mean(values: list[Interval], redundancy: float) -> Interval:
+    """The t interval, widened for the errors that people share on an array, which their spread does not show."""
     if len(values) == 1:
         return values[0]
     mean = mean_interval(np.log([value.estimate for value in values]))
-    return Interval(*np.exp([mean.estimate, mean.low, mean.high]).tolist())
+    margin = mean.high - mean.estimate
+    if values and redundancy > NEGLIGIBLE_REDUNDANCY:
+        from_noise = np.mean([np.log(value.high / value.low) / 2 for value in values]) / np.sqrt(len(values))
+        margin = np.sqrt(margin**2 + (redundancy - 1) * min(from_noise, margin) ** 2)
+    return Interval(*np.exp(mean.estimate + margin * np.array([0, -1, 1])).tolist())
 
 
 def _change_deg(fits: list[RuleFit]) -> Interval:

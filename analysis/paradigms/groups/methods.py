@@ -87,8 +87,9 @@ def _rules(several_people: bool) -> Method:
         text += (
             " The typical scale is the median of a log-normal distribution over participants, by maximum likelihood, "
             "with a profile-likelihood interval that is widened for errors shared on an array. Means of participants' "
-            "values have t intervals. The typical gain is the geometric mean of participants' gains under that "
-            "distribution, with a t interval that includes the uncertainty of its median."
+            "values have t intervals, widened likewise for the scale. The typical gain is the geometric mean of "
+            "participants' gains under that distribution, with a t interval that includes the uncertainty of its "
+            "median."
         )
     return Method(text, tuple(RULES), (IM, CODE))
 

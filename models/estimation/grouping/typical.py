@@ -12,7 +12,7 @@ from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, SMOOTH_S
 from dotlab.models.estimation.grouping.scales import SMOOTH_PRIOR, ScaleFits, interval_between, spreading
 from dotlab.models.statistics.intervals import Interval, t_interval
 
-_NEGLIGIBLE_REDUNDANCY = 1.2
+NEGLIGIBLE_REDUNDANCY = 1.2
 _PARTICIPANT_SDS = np.r_[0, np.geomspace(0.004, 1.2, 20)]
 _PADDED = 3072  # room for the widest of those, so that nothing wraps around
 _FLOOR = 1e-9  # of a person's likelihood, so that one cannot rule out what all the others show
@@ -41,7 +41,7 @@ def typical_scale(fits: ScaleFits) -> Typical:
     best = np.flatnonzero(profile >= profile.max() - 1e-6)
     middle, inside = best[len(best) // 2], profile >= profile.max() - drop
     power = 1.0
-    if fits.redundancy > _NEGLIGIBLE_REDUNDANCY:  # other arrays would give another estimate
+    if fits.redundancy > NEGLIGIBLE_REDUNDANCY:  # other arrays would give another estimate
         power = 1 / fits.redundancy
         discounted = _log_likelihood(fits, power).max(axis=(0, 1))
         inside |= discounted >= discounted.max() - drop

@@ -60,6 +60,10 @@ def test_a_gain_is_not_read_as_another_window(paper_world, rng, gain):
     assert found[["window covered", "own covered", "gain covered"]].min() >= 0.85
 
 
+def test_the_mean_window_allows_for_errors_that_people_share_on_an_array(paper_world, rng):
+    assert rates(RIVALS["Each array has a quirk, and one duration"], *paper_world, rng, 40)["group covered"] >= 0.9
+
+
 def test_the_gain_is_not_too_low_where_the_window_varies_between_trials(paper_world, rng):
     answers = answers_by(Rival(gain=(1.2, 1.2), between_trials=(0.3, 0.3)), *paper_world, rng, 400)[1]
     typical = typical_scale(fit_scales(paper_world[0], "window", answers))

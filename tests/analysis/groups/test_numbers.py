@@ -79,7 +79,7 @@ def test_measures_are_the_values_of_the_fit(study):
 
 
 def test_the_mean_window_is_geometric_with_a_t_interval(study):
-    rows = study.rows("window", "window_deg").set_index("participant")
+    rows = study.rows("window_by_duration", "window_deg").query("duration_ms == 320").set_index("participant")
     logs = np.log(rows.estimate[rows.index.str.startswith("p")])
     expected = np.exp([logs.mean(), *stats.ttest_1samp(logs, 0).confidence_interval()])
     assert list(rows.loc["(group)", ["estimate", "low", "high"]]) == pytest.approx(expected)
