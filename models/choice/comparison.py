@@ -70,13 +70,15 @@ def rank(names: Sequence[str], evidence: Evidence) -> list[Standing]:
     deviance, expected, variance, whole, whole_expected = (part.sum(axis=0) for part in parts)
     among = np.where(np.eye(count, dtype=bool), -np.inf, z[:, :count])
     rivals, beaten = z[:, :count].argmin(axis=1), ndtr(-among.max(axis=0))
-    tests = deviance_p_value(deviance, expected, variance), _pattern(evidence)
-    table = np.column_stack([whole, whole_expected, *tests]).tolist()
+    fit_p_values, pattern_p_values = deviance_p_value(deviance, expected, variance), _pattern(evidence)
     divided = _divided(evidence, count)
     standings = [
         Standing(
             names[i],
-            *table[i],
+            float(whole[i]),
+            float(whole_expected[i]),
+            float(fit_p_values[i]),
+            float(pattern_p_values[i]),
             names[j],
             float(lead[i, j]),
             float(z[i, j]),

@@ -23,7 +23,7 @@ _TRIED_ONE_BY_ONE, _EXCHANGES = 14, 4
 def expected_answers(design: Choices, p_a: Floats) -> Choices:
     """A batch without sampling noise, with an observer for each row of `p_a`."""
     trials = np.broadcast_to(design.trials, np.atleast_2d(p_a).shape)
-    return replace(design, trials=trials, chose_a=trials * p_a)
+    return replace(design, trials=trials, chose_a=trials * p_a)  # type: ignore[arg-type]
 
 
 def simulated_answers(design: Choices, p_a: Floats, rng: np.random.Generator) -> Choices:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,8 @@ class Evidence:
         by_bin = dict.fromkeys(("residual", "residual_variance", "sway"), (models, bins))
         shapes = {part.name: (models,) for part in fields(cls)} | by_bin | {"apart": (models, models), "block": (bins,)}
         parts = np.split(rows, np.cumsum([np.prod(shape) for shape in shapes.values()])[:-1], axis=1)
-        return cls(*(part.reshape(len(rows), *shape) for part, shape in zip(parts, shapes.values(), strict=True)))
+        named = {name: part.reshape(len(rows), *shapes[name]) for name, part in zip(shapes, parts, strict=True)}
+        return cls(block=named.pop("block").astype(np.int64), **named)
 
     def __getitem__(self, observers: Ints) -> "Evidence":
         return Evidence(*(getattr(self, part.name)[observers] for part in fields(self)))
@@ -112,10 +114,11 @@ def _weigh(models: Sequence[ChoiceModel], batch: Choices, bins: Ints) -> Evidenc
     # tr(H₁H₂) for each two hat matrices, from which the variance is 2·tr((H₁ − H₂)²).
     shared = np.array([[np.sum((i.directions @ j.directions.mT) ** 2, axis=(1, 2)) for i in free] for j in free]).T
     own = np.einsum("rmm->rm", shared)
-    return Evidence(
+    parts: list[Any] = [
         *np.array([(fit.deviance, fit.expected, fit.variance, fit.used) for fit in free]).transpose(1, 2, 0),
         2 * (own[:, :, None] + own[:, None] - 2 * shared),
         *np.array([(fit.deviance, fit.expected, fit.used) for fit in whole]).transpose(1, 2, 0),
         *np.stack([fit.by_level @ in_bin for fit in whole], axis=2),
         np.tile(bins // _BINS_IN_A_BLOCK, (len(own), 1)),
-    )
+    ]
+    return Evidence(*parts)

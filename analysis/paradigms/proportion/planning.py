@@ -57,7 +57,7 @@ def plan(config: Config, name: str, question: Question, condition: Condition) ->
     if question.search:
         return search(config, task, list(conditions), question)
     sizes = [(count, 1.0) for count in question.trials] or [(0, 0.25), (0, 0.5), (0, 1.0)]
-    records = []
+    records: list[dict[str, Any]] = []
     for count, share in sizes:
         rng = stream(question.seed, name, f"{count} {share}")
         pools = {key: _pool(config, task, own, count, share, question, rng) for key, own in conditions.items()}

@@ -92,7 +92,7 @@ def equality(figure: Figure, standards: list[Probes]) -> None:
     names = short_labels([f"{one.name}, {one.answers.n_b[0]}" if several else one.name for one in standards], 24)
     for place, (one, name, colour) in enumerate(zip(standards, names, level_colours(len(standards)), strict=True)):
         probes, standard = np.linspace(one.answers.n_a.min(), one.answers.n_a.max(), 100), one.answers.n_b[0]
-        smooth = Displays(probes, np.full(100, standard))  # type: ignore[arg-type]
+        smooth = Displays(probes, np.full(100, standard))
         curves.plot(probes, POINT_OF_EQUALITY.with_lapse().curve(one.values[None], smooth)[0][0], color=colour)
         curves.plot(one.answers.n_a, one.answers.share_a, "o", color=colour, label=name)
         curves.axvline(standard, color=GREY, linewidth=0.7, linestyle=":")
@@ -137,7 +137,7 @@ def curves(figure: Figure, panels: list[Panel], columns: int, kind: str) -> None
         elif panel.gaussian:
             axes.plot(x, panel.gaussian.p_a, "_", color=BLUE, markersize=9, label="Gaussian")
         if panel.binomial.band:
-            axes.vlines(x, *panel.binomial.band, "black", linewidth=0.7)
+            axes.vlines(x, panel.binomial.band[0], panel.binomial.band[1], "black", linewidth=0.7)
         axes.plot(x, panel.binomial.p_a, "s", color="black", fillstyle="none", markeredgewidth=0.6, label="Binomial")
         axes.plot(x, panel.choices.share_a, "o", color=ORANGE, markersize=2.5, label="Answers")
         axes.set(ylim=(-0.05, 1.05), yticks=[0, 0.5, 1] if place % columns == 0 else [], xticks=x[[0, -1]].round(2))
