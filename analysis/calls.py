@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,8 +13,8 @@ from dotlab.analysis.study.study import Study
 from dotlab.experiments.config import Config, load_config
 from dotlab.stimuli.elements import Array
 
-Trials = Sequence[Path | str] | Path | str | pd.DataFrame
-Dots = pd.DataFrame | Mapping[str, Array]
+Trials: TypeAlias = Sequence[Path | str] | Path | str | pd.DataFrame
+Dots: TypeAlias = pd.DataFrame | Mapping[str, Array]
 
 
 def load_study(trials: Trials, config: Config | None = None, dots: Dots | None = None) -> Study:

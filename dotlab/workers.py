@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
@@ -26,6 +27,7 @@ _started = False
 def tune_process() -> None:
     """Our matrices are too small for threads, and our many small objects are seldom garbage."""
     os.environ.update(_ONE_THREAD | dict(os.environ))
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")  # it is replaced, and loses none
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # spares a last collection of everything
 

@@ -50,7 +50,8 @@ def plan_contrasts(config: Config, task: str, measures: Measures, question: Ques
             f"{task} compares levels, so give each its own observer in the config, not --effect or --search."
         )
     records = []
-    for limit in question.trials or [None]:
+    limits: list[int | None] = [*question.trials] or [None]
+    for limit in limits:
         terms, groups, trials = _population(config, task, measures, question, condition, limit)
         jobs = [(terms, groups, people, question) for people in question.participants if people > 1]
         records += [{"trials": trials, **one} for own in run_all(_studies, jobs, "Simulating studies") for one in own]

@@ -24,9 +24,10 @@ Item = Table | Plot | Note
 
 @dataclass(frozen=True)
 class Answer:
-    """A row of a chapter's table of claims. `where` names its levels."""
+    """A row of a chapter's table of claims. `levels` names its levels, and `where` those that its question does not."""
 
     where: str
+    levels: str
     finding: Finding
 
 
@@ -87,7 +88,11 @@ def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
     joined = _joined(sections, [cell.data.levels for cell in task.cells])
     overview = task.paradigm.overview(task.cells)
     title = task.paradigm.title if task.task == task.paradigm.name else f"{task.paradigm.title} ({task.task})"
-    answers = [Answer(_where(cell, finding.claim), finding) for cell in task.cells for finding in cell.findings]
+    answers = [
+        Answer(_where(cell, finding.claim), levels_text({**cell.data.levels, **finding.claim.levels}), finding)
+        for cell in task.cells
+        for finding in cell.findings
+    ]
     joined.add(*contrasts.measure_tables(task.measures))
     if any(item.name == "reliability" for item in joined.items if isinstance(item, Table)):
         joined.methods.append(contrasts.RELIABILITY_METHOD)

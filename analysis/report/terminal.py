@@ -11,6 +11,6 @@ def terminal_text(report: Report) -> str:
         lines += ["", chapter.title if source == "real" else f"{chapter.title} [{source} data]", chapter.headline]
         lines += [f"! {threat}" for threat in chapter.threats]
         for answer in chapter.answers:
-            where = f"{answer.where}: " if answer.where else ""
+            where = f"{answer.levels}: " if answer.levels else ""
             lines.append(f"- {where}{answer.finding.verdict.sentence}")
     return "\n".join([*lines, ""])

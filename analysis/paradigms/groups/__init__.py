@@ -45,7 +45,9 @@ PARADIGMS = [
         describe,
         overview,
         own_factors=("duration_ms",),
-        measures=Measures({("window", "window_deg"): "Window (°)", ("window", "gain"): "Gain"}, measures),
+        measures=Measures(
+            {("window", "window_deg"): "Window (°)", ("window", "gain"): "Gain"}, measures, ("window", "window_deg")
+        ),
         plan=plan,
         demo=Demo(6, _truth),
         instruction="say how many groups the dots formed, by their overall impression and without counting",
