@@ -110,7 +110,7 @@ class Laws:
         t, x, lapse = self.terms, self.log_n, self.lapse
         a, b = np.subtract(LAPSE_PRIOR, 1)
         parts = [t.log_likelihood, t.m, t.m * x, t.s, t.l, t.mm, t.mm * x, t.ms, t.ml, t.mm * x * x]
-        sums = np.array([np.bincount(self.unit, one) for one in (*parts, t.ms * x, t.ml * x, t.ss, t.sl, t.ll)])
+        sums = np.array([np.bincount(self.unit, one) for one in (*parts, t.ms * x, t.ml * x, t.ss, t.sl, t.ll)], float)
         sums[0] += a * np.log(lapse) + b * np.log1p(-lapse)
         sums[4] += a - (a + b) * lapse
         sums[14] -= (a + b) * lapse * (1 - lapse)

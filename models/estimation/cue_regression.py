@@ -37,11 +37,11 @@ class Influence:
 
     def error(self) -> tuple[float, float]:
         """The standard error, clustered both ways, and Satterthwaite's degrees of freedom."""
-        by_array = np.sum(np.bincount(self.array, self.of_array) ** 2)
-        by_pair = np.sum(np.bincount(_joint(self.participant, self.array), self.of_pair) ** 2)
+        by_array = _squared_sums(self.array, self.of_array)
+        by_pair = _squared_sums(_joint(self.participant, self.array), self.of_pair)
         # Both sums hold the trial-to-trial noise, so it is taken out of one of them.
-        between = max(np.sum(np.bincount(self.participant, self.of_person) ** 2) - by_pair, 0)
-        arrays, people = (_freedom(np.bincount(unit, self.weight)) for unit in (self.array, self.participant))
+        between = max(_squared_sums(self.participant, self.of_person) - by_pair, 0)
+        arrays, people = (_freedom(_sums(unit, self.weight)) for unit in (self.array, self.participant))
         variance, spread = by_array + between, by_array**2 / arrays + between * (between + by_pair) / people
         return float(np.sqrt(variance)), float(variance**2 / spread if spread > 0 else arrays)
 
@@ -172,7 +172,7 @@ def make_design(participant: Ints, array: Ints, n_dots: Floats, log_cues: Mappin
 
     Arrays are compared with those of equal number, unless that keeps under half of what a smooth curve would.
     """
-    rows = np.flatnonzero(np.isfinite(list(log_cues.values())).all(axis=0)[array])
+    rows = np.flatnonzero(np.take(np.isfinite(list(log_cues.values())).all(axis=0), array))
     if not len(rows):
         return None
     person, log_n = np.unique(participant[rows], return_inverse=True)[1], np.log(n_dots[rows])
@@ -197,13 +197,21 @@ def number_bends(log_n: Floats, arrays: int) -> list[Floats]:
     return [cube - cubes[-1] for cube in cubes[:-1]]
 
 
+def _sums(unit: Ints, values: Floats) -> Floats:
+    return np.asarray(np.bincount(unit, values), float)
+
+
+def _squared_sums(unit: Ints, values: Floats) -> float:
+    return float(np.sum(_sums(unit, values) ** 2))
+
+
 def _joint(first: Ints, second: Ints) -> Ints:
     return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
 
 
 def _leverage(cell: Ints, log_n: Floats, pair: Ints) -> Floats:
     """The share of a person's answers to an array that the terms for number take up."""
-    return np.bincount(pair, 1 / np.bincount(cell)[cell] + log_n**2)[pair]
+    return _sums(pair, 1 / np.bincount(cell)[cell] + log_n**2)[pair]
 
 
 def _freedom(weights: Floats) -> float:

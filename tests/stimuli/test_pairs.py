@@ -96,7 +96,7 @@ def test_twins_match_in_hull_and_spacing_and_differ_in_clustering(shipped, small
     check_twins(main_pairs(shipped, "pairs-clustering"), {"clustered": 1.25, "dispersed": 0.8})
     own = {
         "seed": 3,
-        "pairs-standard": 16,
+        "standard": 16,
         "numbers": 16,
         "repeats": 3,
         "groupings": {"clustered": {"clustering": 1.3}},

@@ -48,7 +48,8 @@ def accuracy(trials: Trials, table: pd.DataFrame, left_out: Sequence[str]) -> li
     scores += [_score(ratio, None, own, trials.people) for ratio, own in cells.groupby("ratio")]
     if (cells := cells[cells.congruency != ""]).congruency.nunique() > 1:
         scores += [_score(None, name, own, trials.people) for name, own in cells.groupby("congruency")]
-        scores += [_score(*key, own, trials.people) for key, own in cells.groupby(["ratio", "congruency"])]
+        by_both = cells.groupby(["ratio", "congruency"])
+        scores += [_score(ratio, name, own, trials.people) for (ratio, name), own in by_both]
     return scores
 
 

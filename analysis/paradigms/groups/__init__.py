@@ -17,6 +17,7 @@ from dotlab.analysis.paradigms.groups.planning import plan
 from dotlab.analysis.paradigms.paradigm import Demo, Measures, Paradigm
 from dotlab.experiments.analysis_settings import Exclusions
 from dotlab.experiments.config import Config
+from dotlab.experiments.observers.groups import GroupsObserver
 from dotlab.experiments.tasks.estimation import Estimation
 from dotlab.models.geometry.rules import RULES
 
@@ -26,7 +27,7 @@ def _exclude(trials: pd.DataFrame, rules: Exclusions) -> list[str]:
 
 
 def _truth(config: Config, task: str) -> Iterator[Estimate]:
-    observer = cast(Estimation, config.task(task)).observer
+    observer = cast(GroupsObserver, cast(Estimation, config.task(task)).observer)
     if (rule := RULES.get(observer.model)) and not observer.window_by_duration_ms:
         given = {rule.parameter: observer.threshold if rule.inverse else observer.window_deg}
         if not observer.gain_by_duration_ms:

@@ -96,8 +96,9 @@ def _threats(cell: Cell[GroupsFit]) -> Iterator[str]:
         yield f"The answers of {unsettled:,} of {counted(len(window.own), 'participant')} do not settle on a window."
     if (excess := fit.evidence.excess).any():
         others = f" Without them the window is {fit.proven_window:.2f°}."
+        unproven = counted(int(np.count_nonzero(excess)), "trial")
         yield (
-            f"On {counted(np.count_nonzero(excess), 'trial')} the fewest groups at the fitted window are not proven, "
+            f"On {unproven} the fewest groups at the fitted window are not proven, "
             f"and the count may be up to {excess.max()} too high, which would widen the window."
             f"{others if np.isfinite(fit.proven_window.estimate) else ''}"
         )

@@ -77,7 +77,7 @@ def fit_groups(data: Dataset) -> GroupsFit:
         by_duration,
         _change_deg(list(by_duration.values())),
         proven_window,
-        held_out_scores(data, answers, fold, layouts, evidence and evidence.comparison),
+        held_out_scores(data, answers, fold, layouts, evidence.comparison if evidence else None),
         fit_paper(data, layouts),
     )
 

@@ -38,7 +38,7 @@ _RUNS_ON_ONE_CHOICE_OF_ARRAYS = 20
 
 def plan(config: Config, task: str, question: Question, condition: Condition) -> Plan:
     settings = cast(Estimation, config.task(task))
-    arrays, model = config.stimulus_set(settings.stimuli).main, settings.observer.model
+    arrays, model = config.stimulus_set(settings.stimuli).main, cast(GroupsObserver, settings.observer).model
     sizes, layouts = study_sizes(question, settings.stimuli, len(arrays)), layouts_of(arrays, Cache())
     counts = layouts.counts[model] if model in RULES else np.array([counts_by(model, x.xy, SCALES) for x in arrays])
     jobs = [(settings, question, config.analysis.folds, layouts.each, counts, *size) for size in sizes]

@@ -105,7 +105,7 @@ def _redundancy(answers: Answers, log_count: Floats) -> float:
     )
     slopes = np.bincount(answers.person, x * y) / (np.bincount(answers.person, x * x) + 1e-12)
     errors = y - slopes[answers.person] * x
-    return float(max(np.sum(np.bincount(answers.array, errors) ** 2) / (errors @ errors + 1e-12), 1))
+    return max(float(np.sum(np.bincount(answers.array, errors) ** 2) / (errors @ errors + 1e-12)), 1.0)
 
 
 def _posterior(table: Floats, person: Ints, array: Ints, part: Answers) -> tuple[Floats, Floats, Floats, Floats]:

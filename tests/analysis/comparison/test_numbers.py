@@ -22,7 +22,7 @@ def most_likely(z, chose_a, start, prior_b):
 
 @pytest.mark.parametrize(("method", "prior_b"), [("default", 8), ("paper", 1)])
 def test_pooled_fits_are_those_of_a_general_optimiser(method, prior_b, analyse, rng):
-    rows = study(design("dewind"), [Observer(noise=0.13, area=-0.1, hull=0.15, bias=0.3, lapse=0.08)] * 4, rng)
+    rows = study(design("pairs-dewind"), [Observer(noise=0.13, area=-0.1, hull=0.15, bias=0.3, lapse=0.08)] * 4, rng)
     rows.to_csv("trials.csv", index=False)
     results, n_a, n_b = analyse("trials.csv"), rows.n_a.to_numpy(), rows.n_b.to_numpy()
     size, spacing = (
@@ -43,7 +43,7 @@ def test_pooled_fits_are_those_of_a_general_optimiser(method, prior_b, analyse, 
 
 
 def test_accuracy_angles_and_tests_follow_from_the_trials_and_the_weights(analyse, rng):
-    rows = study(design("ratios"), [Observer(noise=0.22, area=0.15)] * 6, rng)
+    rows = study(design("pairs-ratios"), [Observer(noise=0.22, area=0.15)] * 6, rng)
     rows.to_csv("trials.csv", index=False)
     results = analyse("trials.csv")
     more_a = rows.n_a > rows.n_b

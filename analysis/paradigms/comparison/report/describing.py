@@ -138,8 +138,8 @@ def _tables(found: ComparisonFit) -> Iterator[Table]:
     )
     rows = [row for one in found.observers if (row := _strategy(one))]
     yield table("strategies", "Each participant's weights, and the cue nearest to them.", rows, Shelf.PARTICIPANTS)
-    rows = [row for row in points if row["participant"] not in (GROUP, POOLED)]
-    yield table("equality by participant", "Each participant's points of equality.", rows, Shelf.PARTICIPANTS)
+    each = [row for row in points if row["participant"] not in (GROUP, POOLED)]
+    yield table("equality by participant", "Each participant's points of equality.", each, Shelf.PARTICIPANTS)
     rows = [
         {"model": one.model, "aic": sum(own[one.model] for own in found.aic.values()), "deviance": one.deviance}
         | {"expected_deviance": one.expected_deviance, "fit_p_value": one.fit_p_value}
@@ -174,7 +174,11 @@ def _strategy(one: Observer) -> dict[str, Any]:
 
 
 def overview(cells: Sequence[Cell[ComparisonFit]]) -> Plot | None:
-    accuracy, curves, points, fractions, weights = dict[str, Any](), {}, {}, {}, {}
+    accuracy: dict[str, dict[float, Spread]] = {}
+    curves: dict[str, Curve] = {}
+    points: dict[str, Spread] = {}
+    fractions: dict[str, Spread] = {}
+    weights: dict[str, Spread] = {}
     for cell in cells:
         found, where = cell.fit, levels_text(cell.data.levels)
         split = len(cells) == 1 and any(one.congruency for one in found.accuracy)
