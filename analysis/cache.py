@@ -16,7 +16,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 import dotlab
 from dotlab.experiments.session.records import software_versions
-from dotlab.workers import run_all
+from dotlab.workers import Job, run_all
 
 Result = TypeVar("Result")
 _ITEMS_IN_A_JOB = 100
@@ -33,10 +33,15 @@ class Cache:
             with suppress(OSError, ValueError):  # a missing or damaged cache only costs time
                 self._old = dict(json.loads(path.read_bytes()))
 
-    def run(self, function: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str) -> list[Result]:
-        """`function(*job)` for each job. Its return type must be plain data."""
+    def run(
+        self, function: Callable[..., Result], jobs: Sequence[Job], label: str, known_as: Sequence[Job] = ()
+    ) -> list[Result]:
+        """`function(*job)` for each job. Its return type must be plain data.
+
+        `known_as` stands in for jobs that are slow to hash, and must decide them wholly.
+        """
         adapter = _adapter(function)
-        keys = [_key(function, job) for job in jobs]
+        keys = [_key(function, job) for job in known_as or jobs]
         self._used |= {key: self._old[key] for key in keys if key in self._old}
         missing = {key: job for key, job in zip(keys, jobs, strict=True) if key not in self._used}
         for key, result in zip(missing, run_all(function, list(missing.values()), label), strict=True):

@@ -46,7 +46,9 @@ def _features(
         ([study.arrays[key] for key in own], settings.window_deg, settings.occupancy_radius_deg, names)
         for own in batches.values()
     ]
-    found = cache.run(measure_batch, jobs, "Measuring arrays")
+    # An array's key comes from all that it holds.
+    known_as = [(own, *job[1:]) for own, job in zip(batches.values(), jobs, strict=True)]
+    found = cache.run(measure_batch, jobs, "Measuring arrays", known_as)
     return pd.DataFrame(list(chain(*found)), index=list(chain(*batches.values())))
 
 

@@ -1,6 +1,8 @@
+import compileall
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from tests.window import ROOT
 
@@ -17,9 +19,24 @@ def mean_s(function, inputs):
     return timed(lambda: [function(one) for one in inputs])[0] / len(inputs)
 
 
-def command_s(*arguments, env=None):
-    command = [sys.executable, ROOT / "run.py", *map(str, arguments)]
-    return timed(lambda: subprocess.run(command, env=env, capture_output=True, check=True))[0]
+def command(*arguments, root=ROOT):
+    return [sys.executable, root / "run.py", *map(str, arguments)]
+
+
+def command_s(*arguments, env=None, root=ROOT):
+    line = command(*arguments, root=root)
+    return timed(lambda: subprocess.run(line, env=env, capture_output=True, check=True))[0]
+
+
+def first_release():
+    """Release 0.1.0, unpacked from this repository's history."""
+    folder = Path("release").resolve()
+    folder.mkdir()
+    packed = subprocess.check_output(["git", "-C", ROOT, "archive", "11b3f27"])
+    subprocess.run(["tar", "-x", "-C", folder], input=packed, check=True)
+    for root in (folder, *(ROOT / name for name in ("dotlab", "models", "stimuli", "experiments", "analysis"))):
+        compileall.compile_dir(root, quiet=2)
+    return folder
 
 
 def seconds(value):
