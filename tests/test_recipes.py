@@ -61,9 +61,10 @@ def test_the_exponent_rises_from_pre_to_post(follow):
 
 def test_people_with_a_wider_window_underestimate_more(follow):
     assert "with a higher window in groups have a higher underestimation" in follow("tasks")[1]["analyze"].out
-    own = {task: pd.read_csv(f"data/results/tables/{task}-own-values.csv") for task in ("groups", "number")}
-    windows = own["groups"][own["groups"].measure.str.startswith("Window")].groupby("participant").value.mean()
-    under = own["number"][own["number"].measure.str.startswith("Under")].set_index("participant").value
+    estimates, own = pd.read_csv("data/results/estimates.csv"), pd.read_csv("data/results/tables/number-own-values.csv")
+    fitted = estimates.query("task == 'groups' and model == 'window' and method == 'default'")
+    windows = fitted[fitted.parameter == "window_deg"].set_index("participant").estimate
+    under = own[own.measure.str.startswith("Under")].set_index("participant").value
     first = pd.read_csv("data/results/tables/relations.csv").iloc[0]
     assert first.r == pytest.approx(windows.corr(under), abs=0.01) and first.r > 0.7 and 0.8 < first.ceiling <= 1
 

@@ -36,8 +36,8 @@ def analyze(
     from dotlab.analysis.report.terminal import terminal_text
 
     loaded = load(config, near=paths or ())
-    print(f"Config: {loaded.file or 'the shipped one, as there is no config.yaml here'}", flush=True)
     results = analyze(loaded, paths or (), out)
+    print(f"Config: {loaded.file or 'the shipped one, as there is no config.yaml here'}")
     print(terminal_text(results.contents), *results.kept, f"Report: {results.report}", sep="\n")
     for cause in results.damaged:
         print(f"Left out, as it is damaged: {cause}", file=sys.stderr)

@@ -81,8 +81,9 @@ def check_methods(results):
         ran = set(results.estimates.model[results.estimates.task == chapter.task])
         assert {model for method in chapter.methods for model in method.models} == ran, chapter.task
     text = " ".join(method.text for chapter in results.contents.chapters for method in chapter.methods).casefold()
-    for model, word in WORDS.items():
-        if model in set(results.estimates.model):
+    ran = set(results.estimates.model[(results.estimates.task != "groups") | (results.estimates.model != "cues")])
+    for model, word in WORDS.items():  # the rival `cues` of the task groups is not DeWind's model
+        if model in ran:
             assert word.casefold() in text, model
         elif model != "window":  # which the clustering index names too
             assert word.casefold() not in text, model

@@ -11,7 +11,7 @@ def test_one_participant_at_one_duration_gets_what_is_possible_and_a_sentence_on
     simulate(config, "groups", 1, "data/sessions")
     simulate(config, "number-feedback", 1, "data/sessions", trial_limit=4)
     results = analyse(draw=True)
-    assert estimate(results, parameter="window_deg").estimate == pytest.approx(4, abs=0.8)
+    assert estimate(results, model="window", parameter="window_deg").estimate == pytest.approx(4, abs=0.8)
     for part in (
         "different durations",
         "Agreement (Fig. 4",
