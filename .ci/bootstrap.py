@@ -90,7 +90,8 @@ def install_debian_packages(names: list[str]) -> None:
     listing = subprocess.check_output(["dpkg-query", "-Wf", "${db:Status-Status} ${Package} ${Provides}\n"], text=True)
     present = {word for line in listing.splitlines() if line.startswith("installed") for word in line.split()}
     if missing := [name for name in names if name not in present]:
-        apt = [*["sudo"] * (os.geteuid() != 0), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        sudo = ["sudo"] if os.geteuid() else []
+        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
         run(*apt, "update")
         run(*apt, "install", "-y", "--no-install-recommends", *missing)
 

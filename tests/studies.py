@@ -11,7 +11,6 @@ from dotlab.experiments.session.enrolment import Request, settled
 from dotlab.experiments.session.live import run_live
 from dotlab.models.choice.binomial import BINOMIAL
 from dotlab.models.choice.fitting import Choices
-from dotlab.models.estimation.clustering import Estimates, centred
 
 LEVELS = {9: range(1, 9), 13: range(1, 13), 33: range(13, 21), 65: (23, 26, 32, 33, 39, 42)}
 QUICK = {
@@ -43,20 +42,6 @@ def choices(total, values, rng, model=BINOMIAL, trials=100):
     n_a = np.array(LEVELS[total])
     p_a = model.with_lapse().p_a(values, n_a, total - n_a)
     return Choices(n_a, total - n_a, np.full(len(n_a), trials), rng.binomial(trials, p_a))
-
-
-CURVES = (lambda n: 1.5 * n**0.8, lambda n: 38 * n / (n + 22), lambda n: np.minimum(n, 9 + 0.45 * n))
-
-
-def estimates(n_dots, index, rng, effect=0.0, curve=CURVES[0], people=11, array_sd=0.03, effect_sd=0.0):
-    """Observers with their own scales, who all see the same arrays; arrays have quirks that are not clustering."""
-    person, array = np.repeat(np.arange(people), len(n_dots)), np.tile(np.arange(len(n_dots)), people)
-    slopes, x = rng.normal(effect, effect_sd, people), centred(np.log(index), n_dots.astype(int))
-    shift = (
-        rng.normal(0, 0.15, people)[person] + rng.normal(0, array_sd, len(n_dots))[array] + slopes[person] * x[array]
-    )
-    response = curve(n_dots)[array] * np.exp(shift) * (1 + 0.18 * rng.standard_normal(len(array)))
-    return Estimates(person, array, n_dots[array], index[array], response.clip(1, 40))
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
-from scipy.special import fdtrc, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
 from dotlab.models.arrays import Floats, Ints
 
@@ -61,14 +61,6 @@ def mean_of_fits(fits: list[Interval], at_bound: list[bool]) -> Interval:
     down, up = np.sqrt(np.sum(reach[~stuck] ** 2, axis=0)) + reach[stuck].sum(axis=0)
     low, high = np.fmin(between.low, between.estimate - down), np.fmax(between.high, between.estimate + up)
     return Interval(between.estimate, float(low), float(high))
-
-
-def repeated_measures_p_value(values: Floats) -> float:
-    """The F test of whether the columns differ, with a row for each participant."""
-    within = values - values.mean(axis=1, keepdims=True)
-    effect, (people, levels) = within.mean(axis=0), values.shape
-    ratio = people * (people - 1) * (effect @ effect) / max(np.sum((within - effect) ** 2), 1e-12)
-    return float(fdtrc(levels - 1, (people - 1) * (levels - 1), ratio))
 
 
 def percentile_interval(estimate: float, resampled: Floats) -> Interval:

@@ -7,15 +7,15 @@ from tests.analysis.conftest import estimate, words
 
 
 def test_one_participant_at_one_duration_gets_what_is_possible_and_a_sentence_on_the_rest(small, analyse):
-    config = small(tasks={"groups": {"durations_ms": [100]}})
+    config = small(tasks={"groups": {"durations_ms": [100]}}, stimuli={"dots": {"arrays": 90, "numbers": [5, 35]}})
     simulate(config, "groups", 1, "data/sessions")
     simulate(config, "number-feedback", 1, "data/sessions", trial_limit=4)
     results = analyse(draw=True)
     assert estimate(results, model="window", parameter="window_deg").estimate == pytest.approx(4, abs=0.8)
     for part in (
-        "different durations",
-        "Agreement (Fig. 4",
-        "ceiling needs",
+        "only with 2 to 12 known durations",
+        "Fig. 4 and Table 1 need two participants",
+        "other participants needs two",
         "cannot tell whether clustering",
         "Fig. 9 needs",
         "Fig. 10 needs",

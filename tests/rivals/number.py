@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 import shapely
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist, squareform
 
@@ -42,10 +41,6 @@ def eccentricity(xy):
 @cache
 def occupancy(radius_deg):
     return lambda xy: shapely.union_all(shapely.buffer(shapely.points(xy), radius_deg)).area
-
-
-def chains(xy):
-    return fcluster(linkage(xy, "single"), 2.5, "distance").max()
 
 
 @cache

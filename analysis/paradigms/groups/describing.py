@@ -46,6 +46,8 @@ def describe(cell: Cell[GroupsFit]) -> Section:
     if not fit.scores:
         section.add(Note(f"Held-out errors need {MIN_ARRAYS_TO_HOLD_OUT} or more arrays.", Shelf.MODELS))
     section.add(_durations(fit), _held_out(fit), _rules(fit), _people(fit))
+    if fit.rules and len(fit.people) < 2:
+        section.add(Note("The benchmark of other participants needs two who saw the same arrays.", Shelf.MODELS))
     if (window := fit.rules.get("window")) and window.settled > 1:
         caption = (
             "Each participant's window and gain with 95% intervals. The band is the interval of the typical value."
