@@ -9,7 +9,7 @@ from dotlab.analysis.paradigms.groups.fits import GroupsFit
 from dotlab.analysis.paradigms.groups.labels import LABELS
 from dotlab.analysis.wording import counted, listed
 from dotlab.models.estimation.grouping.answers import MAX_DURATIONS
-from dotlab.models.estimation.grouping.comparison import BLEND, MIN_ARRAYS, NUMBER_ALONE
+from dotlab.models.estimation.grouping.comparison import MIN_ARRAYS, NUMBER_ALONE
 from dotlab.models.estimation.grouping.evidence import Evidence
 from dotlab.models.estimation.grouping.scales import MIN_TRIALS
 from dotlab.models.geometry.rules import RULES
@@ -75,7 +75,7 @@ def _rule(evidence: Evidence) -> Claim:
         return Claim(RULE, _QUESTIONS[RULE], Verdict(NO_EVIDENCE, sentence))
     label, closest = LABELS[best], standings[comparison.closest]
     tied = [name for name, one in comparison.rivals.items() if one.p_value >= ALPHA]
-    rivals = [LABELS[name] for name in tied if name != BLEND] or [LABELS[comparison.closest]]
+    rivals = [LABELS[name] for name in tied] or [LABELS[comparison.closest]]
     if NUMBER_ALONE in tied:
         rivals = [LABELS[NUMBER_ALONE]]
     undecided = Verdict(
