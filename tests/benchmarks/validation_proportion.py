@@ -32,7 +32,6 @@ class Truth:
 
     observer: object
     models: tuple = ()
-    asymmetric: bool = False
 
 
 # Each model as accurate as the paper's observers were by colour, and by orientation.
@@ -74,8 +73,8 @@ RIVALS = {
     "Attention fades to 30% guesses": Truth(rival.drifting(weber(0.3), lapsing(weber(0.3), 0.3)), ("weber",)),
     "Compares summed areas": Truth(lapsing(rival.by_area(0.4, 0.15))),
     "Half Gaussian, half constant noise": Truth(lapsing(rival.half_and_half(gaussian(0.7), constant(2.0)))),
-    "βs of 0.65 and 0.55": Truth(lapsing(counter(0.65, 0.55)), ("binomial",), True),
-    "βs of 0.7 and 0.5": Truth(lapsing(counter(0.7, 0.5)), ("binomial",), True),
+    "βs of 0.65 and 0.55": Truth(lapsing(counter(0.65, 0.55)), ("binomial",)),
+    "βs of 0.7 and 0.5": Truth(lapsing(counter(0.7, 0.5)), ("binomial",)),
 }
 
 
