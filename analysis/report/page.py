@@ -1,5 +1,6 @@
 """The report as one HTML page."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup, escape
 
 from dotlab.analysis.figures import Picture
 from dotlab.analysis.report.chapters import Chapter
@@ -35,6 +37,7 @@ class Report:
 def report_html(report: Report, pictures: Mapping[str, Picture]) -> str:
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
     environment.filters |= {"cell": _shown, "columns": _columns, "heading": _heading, "p_text": p_text}
+    environment.filters["prose"] = _prose
     environment.tests |= {kind.__name__: lambda item, kind=kind: isinstance(item, kind) for kind in (Note, Plot, Table)}
     return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
         **vars(report),
@@ -42,6 +45,11 @@ def report_html(report: Report, pictures: Mapping[str, Picture]) -> str:
         Shelf=Shelf,
         max_rows=_MAX_ROWS_SHOWN,
     )
+
+
+def _prose(text: str) -> Markup:
+    """A command or a setting stands between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _heading(column: str) -> str:
