@@ -194,12 +194,14 @@ def test_the_same_input_gives_the_same_files_and_a_new_participant_changes_no_on
     assert analyse().computed == first.computed and Path("out/estimates.csv").read_bytes() == files
     simulate(small(), "proportion", 1, SESSIONS, condition={"attribute": "color", "total": 9})
     after = analyse()
-    assert after.computed <= 8  # two fits, and the figures that show them
+    assert after.computed <= 11  # three fits each of the newcomer and the pool, one comparison, and four figures
     own = [
         rows[rows.participant.isin(["sim01", "sim02"])].reset_index(drop=True)
         for rows in (first.estimates, after.estimates)
     ]
     pd.testing.assert_frame_equal(*own)
+    simulate(small(), "proportion", 1, SESSIONS, condition={"attribute": "color", "total": 9})
+    assert analyse().computed <= after.computed  # so no one who was there before is fitted again
 
 
 def test_an_interrupted_run_leaves_the_last_results_and_other_files_are_never_touched(small, analyse, monkeypatch):
