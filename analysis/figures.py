@@ -117,10 +117,6 @@ def by_participant(axes: Axes, names: list[str], values: Sequence[Interval], lab
     axes.set_xticks(range(0, len(names), step), short_labels(names)[::step], rotation=90)
 
 
-def model_errors(figure: Figure, labels: list[str], values: list[Interval], label: str) -> None:
-    bars(figure.add_subplot(xlabel=label), labels, values)
-
-
 def bars(axes: Axes, labels: list[str], values: list[Interval]) -> None:
     colours = [GREY if "ceiling" in label else SKY for label in labels]
     axes.barh(labels, np.nan_to_num([value.estimate for value in values]), 0.6, color=colours)
