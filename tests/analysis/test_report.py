@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from dotlab.analysis import analyze as analyze_module
 from dotlab.analysis import cache
@@ -34,6 +33,8 @@ WORDS = {
 
 @pytest.fixture
 def page(chromium):
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
         opened = browser.new_page(offline=True)
