@@ -24,6 +24,8 @@ FACTORS = {"number": {"factors": {"exposure": {"long": {"durations_ms": [500]}, 
 
 
 def validator_errors(folder):
+    if not os.environ.get("CI"):
+        pytest.importorskip("bids_validator_deno")
     import bids_validator_deno
     from deno import find_deno_bin
 
@@ -106,7 +108,7 @@ def test_nothing_in_an_export_names_a_person_a_day_or_a_computer(small, tmp_path
     Path("data/participants.csv").write_text("participant,age,street\nJaneDoe,93,Elm Road\n")
     done, text = export(config, "bids"), everything_in("bids")
     assert done.ids == {"JaneDoe": "p01"} and "SIMULATED" not in text
-    secrets = ["Jane", "Anna", "anna.k", "cold", "Elm", "pilot9", str(tmp_path), computer_id(), platform.release()]
+    secrets = ["Jane", "Anna", "anna.k", "cold", "Elm", "pilot9", str(tmp_path), computer_id(), platform.version()]
     assert [word for word in [*secrets, record["runs"][0]["started"][:10]] if word in text] == []
     assert pd.read_csv("bids/participants.tsv", sep="\t").age.tolist() == [89]
     with pytest.raises(InputError, match="only pilot data"):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -109,6 +110,7 @@ def test_timed_rows_that_a_table_has_twice_or_shares_with_a_sorted_copy_count_on
     assert counts(load(["a.csv", "b.csv"])) == {"p00": 60, "p01": 60}
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets only an administrator make a link")
 def test_a_link_is_followed_and_a_fuller_conflicted_copy_is_used(sessions, load):
     shutil.move(sessions[1], "elsewhere")
     sessions[1].symlink_to(Path("elsewhere").resolve())
