@@ -1,5 +1,6 @@
 """What a paradigm is given to fit."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -74,6 +75,19 @@ class Dataset:
         """Empty unless the positions of every array are known."""
         keys = list(self.per_array.array_key)
         return [self.positions[key] for key in keys] if self.has_arrays and self.positions.keys() >= set(keys) else []
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes with all that a fit can see. Positions are covered by the trials' `array_key`."""
+        keys = self.trials.array_key.unique()
+        facts = self.task, self.paradigm, self.levels, self.source, self.settings, len(self.positions.keys() & keys)
+        digest = hashlib.sha256(repr(facts).encode())
+        for name, column in self.trials.items():
+            codes, values = (column.to_numpy(), column[:0]) if column.dtype.kind in "fiub" else pd.factorize(column)
+            digest.update(repr((name, column.dtype, values.tolist())).encode() + codes.tobytes())
+        for record in self.records:
+            digest.update(record.model_dump_json().encode())
+        return digest.hexdigest()
 
     def rng(self, *names: str) -> np.random.Generator:
         return stream(self.settings.seed, self.task, *names)

@@ -1,14 +1,14 @@
 """Every fit that a study allows, as numbers. Nothing is drawn or written here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from dotlab.analysis.cache import Cache
+from dotlab.analysis.cache import Cache, is_shipped
 from dotlab.analysis.contrasts.comparing import Contrast, compare
 from dotlab.analysis.contrasts.relating import Relation, Reliable, relate, with_reliability
 from dotlab.analysis.contrasts.scores import scores_of
@@ -16,11 +16,14 @@ from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.findings import Levels, judge
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.paradigms.paradigm import Cell, Paradigm
-from dotlab.analysis.study.loading import Study
+from dotlab.analysis.study.study import Study
 from dotlab.analysis.study.tidy import with_features
 from dotlab.analysis.wording import levels_text
 from dotlab.experiments.analysis_settings import AnalysisSettings
+from dotlab.models.choice.registry import only_shipped_models
+from dotlab.workers import Job
 
+Result = TypeVar("Result")
 ESTIMATE_COLUMNS = ("task", "participant", "condition", "model", "method", "parameter", "estimate", "low", "high")
 FINDING_COLUMNS = (
     "task", "condition", "claim", "verdict", "sentence", "quantity", "estimate", "low", "high", "test", "p_value",
@@ -124,13 +127,20 @@ def _frame(rows: list[dict[str, Any]], first: tuple[str, ...]) -> pd.DataFrame:
     return frame.reindex(columns=list(dict.fromkeys([*first, "source", *frame.columns])))
 
 
-def fit_study(study: Study, settings: AnalysisSettings, cache: Cache) -> Fits:
-    trials = with_features(study, settings, cache)
+def fit_study(
+    study: Study, settings: AnalysisSettings, cache: Cache, fitted: Callable[[TaskFits], None] = lambda task: None
+) -> Fits:
+    """`fitted` is given each task as soon as it is fitted, before its contrasts."""
+    trials, tasks = with_features(study, settings, cache), {}
     covariates = study.people[study.covariates]
-    tasks = {
-        task: _with_contrasts(fit_task(datasets), study, covariates)
-        for task, datasets in datasets_by_task(study, trials, settings, cache).items()
-    }
+    for name, datasets in datasets_by_task(study, trials, settings, cache).items():
+        tasks[name] = task = fit_task(datasets)
+        fitted(task)
+        if task.paradigm.measures:
+            shared = study.levels, covariates.to_dict("split")
+            job = task.paradigm, datasets, study.levels, covariates
+            measures, contrasts = _remembered(_contrasts, job, datasets, shared)
+            tasks[name] = replace(task, measures=measures, contrasts=contrasts)
     leading = sorted(
         tasks.values(), key=lambda task: not (task.paradigm.measures and task.paradigm.measures.across_tasks)
     )
@@ -160,13 +170,21 @@ def _place(data: Dataset, study: Study) -> list[int]:
     return [order.index(order[-1]) for order in orders.values()]
 
 
-def _with_contrasts(task: TaskFits, study: Study, covariates: pd.DataFrame) -> TaskFits:
-    if not task.paradigm.measures:
-        return task
-    datasets = [cell.data for cell in task.cells]
-    measured = scores_of(task.paradigm.measures, datasets, study.levels)
-    reliable = with_reliability(task.paradigm, datasets, measured)
-    return replace(task, measures=reliable, contrasts=compare(measured, covariates))
+def _contrasts(
+    paradigm: Paradigm[Any], datasets: list[Dataset], levels: dict[str, list[str | float]], covariates: pd.DataFrame
+) -> tuple[list[Reliable], list[Contrast]]:
+    assert paradigm.measures
+    measured = scores_of(paradigm.measures, datasets, levels)
+    return with_reliability(paradigm, datasets, measured), compare(measured, covariates)
+
+
+def _remembered(function: Callable[..., Result], job: Job, datasets: list[Dataset], shared: object = None) -> Result:
+    """Until the trials change, or those of the peers that their paradigm looks at."""
+    first, paradigm = datasets[0], paradigms()[datasets[0].paradigm]
+    if not (is_shipped(paradigm.fit) and only_shipped_models()):
+        return function(*job)
+    peers = [peer for peer in first.peers if peer.task == first.task or peer.paradigm in paradigm.looks_at]
+    return first.cache.whole(function, job, lambda: ([one.fingerprint for one in (*datasets, *peers)], shared))
 
 
 def _to_relate(task: TaskFits) -> list[Reliable]:
@@ -186,7 +204,7 @@ def _by_level(trials: pd.DataFrame, factors: list[str]) -> Iterator[tuple[Levels
 def fit_task(datasets: list[Dataset]) -> TaskFits:
     """The claims about one task, at all its levels, are one family."""
     paradigm = paradigms()[datasets[0].paradigm]
-    fits = [paradigm.fit(data) for data in datasets]
+    fits = [_remembered(paradigm.fit, (data,), [data]) for data in datasets]
     claims = [list(paradigm.claims(fit)) for fit in fits]
     findings = iter(judge([claim for own in claims for claim in own]))
     cells = [

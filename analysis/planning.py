@@ -1,23 +1,29 @@
 """What a design will be able to show, simulated before anyone is tested."""
 
+from __future__ import annotations
+
 import math
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from dotlab.analysis.contrasts.planning import compared_in, plan_contrasts
-from dotlab.analysis.figures import PAGE_IN, draw_picture, level_colours
+from dotlab.analysis.figures import PAGE_IN, level_colours
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.paradigms.paradigm import Plan, Question
 from dotlab.analysis.report.output import publish
+from dotlab.analysis.report.pictures import draw_picture
 from dotlab.analysis.report.tables import table_csv
 from dotlab.analysis.section import Plot
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.tasks.task import Condition
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _PANELS_ACROSS = 3
 

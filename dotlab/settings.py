@@ -22,6 +22,13 @@ def folded(value: Any) -> Any:
     return value.strip().casefold() if isinstance(value, str) else value
 
 
+def as_list(value: Any) -> Any:
+    """One value stands for a list of it, and a null for an empty one."""
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
+
+
 def _as_number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("must be a number")

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import signal
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
-from threading import Lock, Thread
+from threading import RLock, Thread, Timer
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -20,7 +21,8 @@ Result = TypeVar("Result")
 Job = tuple[Any, ...]
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _START_UP_S = 1.5  # about what it takes a worker to import its libraries
-_BATCH_S = 0.1
+_BATCH_S, _SLOW_S = 0.1, 0.6
+_WORTH_JOINING = 4  # jobs for each worker
 _started = False
 
 
@@ -58,13 +60,65 @@ def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Re
 
 
 def warm_up(module: str) -> None:
-    """Let the workers import `module` while this process does something else."""
+    """Let the workers import `module` and call its own `warm_up`, while this process does something else."""
+    sys.setswitchinterval(0.0005)  # or each result waits for the threads that carry it to get their turn
     for _ in range(_worker_count()):
-        in_background(_load, module)
+        in_background(_warm_up, module)
+
+
+def _warm_up(module: str) -> None:
+    import_module(module).warm_up()
 
 
 def _load(module: str) -> None:
     import_module(module)
+
+
+class Backlog:
+    """Jobs that workers take one by one while this process does something else. It starts no worker itself."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, tuple[Callable[..., Any], Job]] = {}
+        self._sent: dict[str, Future[Any]] = {}
+        self._busy, self._lock = 0, RLock()
+
+    def add(self, name: str, function: Callable[..., Any], job: Job) -> None:
+        with self._lock:
+            if _started and name not in self._sent:
+                self._waiting[name] = function, job
+                self._send()
+
+    def finish(self) -> dict[str, Any]:
+        """Every result. This process works from the other end, if enough is left to repay its own first imports."""
+        results = {}
+        with self._lock:
+            if self._waiting and len(self._waiting) <= _WORTH_JOINING * _worker_count():
+                self._sent |= {name: in_background(function, *job) for name, (function, job) in self._waiting.items()}
+                self._waiting.clear()
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    break
+                name, (function, job) = self._waiting.popitem()
+            results[name] = function(*job)
+        sent, self._sent = self._sent, {}
+        return results | {name: future.result() for name, future in sent.items()}
+
+    def __contains__(self, name: str) -> bool:
+        with self._lock:
+            return name in self._waiting or name in self._sent
+
+    def clear(self) -> None:
+        with self._lock:
+            self._waiting.clear()
+
+    def _send(self, done: Future[Any] | None = None) -> None:
+        with self._lock:
+            self._busy -= done is not None
+            if self._waiting and self._busy < _worker_count() and not (done and done.exception()):
+                function, job = self._waiting.pop(name := next(iter(self._waiting)))
+                self._sent[name], self._busy = in_background(function, *job), self._busy + 1
+                self._sent[name].add_done_callback(self._send)
 
 
 def _run_batch(function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
@@ -73,12 +127,12 @@ def _run_batch(function: Callable[..., Result], jobs: Sequence[Job]) -> list[Res
 
 def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, alone: bool = False) -> list[Result]:
     """`function(*job)` for each job, in order. Work that is soon done starts no workers and shows no bar."""
-    # The first job is done before any worker starts, so that what it compiles is compiled once.
-    start = time.perf_counter()
-    own = {0: _run_batch(function, jobs[:1])}
-    each_s, start = (time.perf_counter() - start) * _started, time.perf_counter()
+    if len(jobs) < 2:
+        return _run_batch(function, jobs)
+    own: dict[int, list[Result]] = {}
     sent: dict[int, Future[list[Result]]] = {}
-    taken, taking = 1, Lock()
+    taken, taking, each_s = 1, RLock(), _SLOW_S
+    may_share, show = not alone, None
 
     def feed_a_worker() -> None:
         """It takes no job until the worker is ready, so a slow start keeps no one waiting."""
@@ -91,30 +145,47 @@ def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, al
                 sent[taken] = pending = in_background(_run_batch, function, batch)
                 taken += len(batch)
 
+    def expect(left_s: float) -> None:
+        nonlocal may_share, show
+        with taking:
+            if may_share and taken < len(jobs) and left_s > (_BATCH_S if _started else _START_UP_S):
+                may_share = False
+                for _ in range(_worker_count()):
+                    Thread(target=feed_a_worker, daemon=True).start()
+            if show or (left_s > 1 and taken < len(jobs)):
+                show = show or held.enter_context(_progress(label, len(jobs)))
+                show(taken - 1)
+
+    # A first job may be slow only because it loads libraries. One that is still running by then is really slow.
+    slow_start = Timer(_SLOW_S if _started else _START_UP_S, expect, [float("inf")])
     with ExitStack() as held:
-        may_share, show = not alone, None
         try:
+            slow_start.start()
+            own[0] = [function(*jobs[0])]
+            slow_start.cancel()
+            start, limited = time.perf_counter(), False
             while True:
                 with taking:
                     index, taken = taken, taken + 1
                 if index >= len(jobs):
                     break
-                left_s = each_s * (len(jobs) - index - 1)
-                if may_share and left_s > (_BATCH_S if _started else _START_UP_S):
-                    may_share = False
-                    held.enter_context(threadpool_limits(1))  # the other cores are the workers' now
-                    for _ in range(_worker_count()):
-                        Thread(target=feed_a_worker, daemon=True).start()
-                if show or left_s > 1:
-                    show = show or held.enter_context(_progress(label, len(jobs)))
-                    show(index)
+                if not (alone or may_share or limited):  # the other cores are the workers' now
+                    limited = bool(held.enter_context(threadpool_limits(1)))
                 own[index] = [function(*jobs[index])]
                 each_s = (time.perf_counter() - start + 1e-6) / (len(own) - 1)
+                expect(each_s * (len(jobs) - index - 1))
         finally:
+            slow_start.cancel()
             with taking:
                 taken = len(jobs)
         batches = own | {index: future.result() for index, future in sent.items()}
     return [result for index in sorted(batches) for result in batches[index]]
+
+
+def stop_workers() -> None:
+    """After Ctrl-C, so that the process need not wait for the jobs that they have begun."""
+    if _started:
+        _pool().shutdown(kill_workers=True)
 
 
 @contextmanager

@@ -4,18 +4,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from dotlab.settings import Code, Count, NonNegative, Positive, Range, Settings, Whole, validated
-
-
-def _as_list(value: object) -> object:
-    """One name stands for a list of one, and none for an empty one."""
-    return [] if value is None else [value] if isinstance(value, str | int) else value
-
+from dotlab.settings import Code, Count, NonNegative, Positive, Range, Settings, Whole, as_list, validated
 
 # YAML reads 007 as the number 7, which still matches the participant 007.
 Id = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
-Ids = Annotated[list[Id], BeforeValidator(_as_list)]
-Names = Annotated[list[Code[str]], BeforeValidator(_as_list)]
+Ids = Annotated[list[Id], BeforeValidator(as_list)]
+Names = Annotated[list[Code[str]], BeforeValidator(as_list)]
 
 
 class Exclusions(Settings):

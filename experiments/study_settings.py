@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from dotlab.errors import InputError
 from dotlab.experiments.tasks.factors import column_name
 from dotlab.files import plain_name
-from dotlab.settings import Code, Settings, folded, without_nulls
+from dotlab.settings import Code, Settings, as_list, folded, without_nulls
 
 MAX_VALUE_LENGTH = 200
 _ANY_OTHER = "other"
@@ -28,10 +28,6 @@ def _field_name(name: str) -> str:
     return column_name(name, "field")
 
 
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list) else [] if given is None else [given]
-
-
 FieldName = Annotated[str, AfterValidator(_field_name)]
 FieldKind = Annotated[str | list[str], BeforeValidator(_kind)]
 
@@ -46,10 +42,10 @@ class Participants(Settings):
         "vision": ["normal", "corrected", "other"],
         "group": "text",
     }
-    consent: Annotated[list[str], BeforeValidator(_listed)] = []
+    consent: Annotated[list[str], BeforeValidator(as_list)] = []
     consent_question: str = "Do you agree to take part?\n\nPress Y for yes, or N for no."
     simulated: Annotated[
-        dict[FieldName, Annotated[list[int | float | str], BeforeValidator(_listed), Field(min_length=1)]],
+        dict[FieldName, Annotated[list[int | float | str], BeforeValidator(as_list), Field(min_length=1)]],
         without_nulls,
     ] = {}
 
@@ -79,7 +75,7 @@ def visit_name(given: object) -> str:
     return plain_name(str(given).strip().casefold(), "The visit")
 
 
-TaskNames = Annotated[list[Code[str]], BeforeValidator(_listed)]
+TaskNames = Annotated[list[Code[str]], BeforeValidator(as_list)]
 
 
 class Protocol(Settings):
@@ -95,7 +91,7 @@ class Protocol(Settings):
         if not isinstance(values, dict | Protocol):
             values = {"tasks": values}
         if isinstance(values, dict) and not isinstance(values.get("visits", {}), dict):
-            names = [str(name) for name in _listed(values["visits"])]
+            names = [str(name) for name in as_list(values["visits"])]
             if len(set(map(visit_name, names))) < len(names):
                 raise ValueError("visits holds a name twice")
             values = values | {"visits": dict.fromkeys(names)}

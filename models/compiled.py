@@ -3,30 +3,50 @@
 import importlib
 import pkgutil
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.cpython.unsafe import numbers
 from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-# The place of the lowest set bit, as one processor instruction.
-trailing_zeros = cast(Callable[[int], int], numbers.trailing_zeros)
-
 _WARM_UPS: list[Callable[[], object]] = []
+
+
+class _Deferred:
+    """Stands in for a numba function until it is first called, since most commands never need numba."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self.real = cache(make)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.real()(*arguments)
 
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the machine code in the user's cache folder, outside the installation."""
-    # numba reads its folder only while it decorates, so other libraries' functions keep theirs.
+    return cast(Function, _Deferred(partial(_compile, function)))
+
+
+def _compile(function: Any) -> Any:
+    import numba
+
+    # numba looks up the loops that this one calls among its globals, and must find the real ones there.
+    for name in function.__code__.co_names:
+        if isinstance(called := function.__globals__.get(name), _Deferred):
+            function.__globals__[name] = called.real()
+    # It reads its folder only while it decorates, so other libraries' functions keep theirs.
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, config.CACHE_DIR or user_cache_dir("dotlab")
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     finally:
         config.CACHE_DIR = theirs
+
+
+# The place of the lowest set bit, as one processor instruction.
+trailing_zeros = _Deferred(lambda: importlib.import_module("numba.cpython.unsafe.numbers").trailing_zeros)
 
 
 def warm_up(function: Function) -> Function:

@@ -16,7 +16,8 @@ from dotlab.errors import InputError
 from dotlab.models.arrays import Floats, as_positions
 from dotlab.settings import MAX_DOTS
 from dotlab.stimuli.light import color_name
-from dotlab.tables import MISSING, Table, csv_text, read_table
+from dotlab.tables import MISSING, Table, read_table
+from dotlab.tables.writing import cells_text
 
 COLUMNS = ("array", "x_deg", "y_deg", "size_deg", "kind", "tilt_deg", "width_deg")
 GROUPING_COLUMNS = ("color", "x2_deg", "y2_deg")
@@ -124,26 +125,27 @@ def checksum(arrays: Iterable[Array]) -> str:
     return digest.hexdigest()
 
 
-def arrays_text(arrays: Iterable[Array]) -> str:
-    """The columns for colours and lines are there only if some array has them."""
+def arrays_text(arrays: Iterable[Array], names: Iterable[str] | None = None) -> str:
+    """Under their own names, or these. The columns for colours and lines are there only if some array has them."""
     arrays = list(arrays)
     grouped = any(array.color or array.lines for array in arrays)
-    rows = [",".join(COLUMNS + GROUPING_COLUMNS if grouped else COLUMNS) + "\n"]
-    for array in arrays:
-        name = _cell(array.name)
-        tails = [f",{_cell(color)},," if grouped else "" for color in array.color or [""] * len(array)]
-        for (x, y, size, tilt, width), kind, tail in zip(
-            array.values.tolist(), array.kind.tolist(), tails, strict=True
-        ):
-            rows.append(f"{name},{x},{y},{size if size == size else ''},{kind},{tilt:g},{width:g}{tail}\n")
-        for x, y, x2, y2, width, color in array.lines:
-            rows.append(f"{name},{x},{y},,line,,{width},{_cell(color)},{x2},{y2}\n")
+    named = zip(arrays, [array.name for array in arrays] if names is None else names, strict=True)
+    header = ",".join(COLUMNS + GROUPING_COLUMNS if grouped else COLUMNS) + "\n"
+    return header + "".join(_rows_text(array, _cell(name), grouped) for array, name in named)
+
+
+@lru_cache(maxsize=10_000)  # many sessions hold the same arrays
+def _rows_text(array: Array, name: str, grouped: bool) -> str:
+    rows, tails = [], [f",{_cell(color)},," if grouped else "" for color in array.color or [""] * len(array)]
+    for (x, y, size, tilt, width), kind, tail in zip(array.values.tolist(), array.kind.tolist(), tails, strict=True):
+        rows.append(f"{name},{x},{y},{size if size == size else ''},{kind},{tilt:g},{width:g}{tail}\n")
+    for x, y, x2, y2, width, color in array.lines:
+        rows.append(f"{name},{x},{y},,line,,{width},{_cell(color)},{x2},{y2}\n")
     return "".join(rows)
 
 
-@lru_cache(maxsize=256)
 def _cell(text: str) -> str:
-    return csv_text([[text]])[:-1] if text else ""
+    return cells_text([text])[0] if text else ""
 
 
 def read_arrays(path: Path | str) -> dict[str, Array]:

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
@@ -82,11 +83,16 @@ class StimulusSet:
     def main(self) -> list[Array]:
         return [array for array in self.arrays if not array.name.startswith(("practice", "mask"))]
 
-    @property
+    @cached_property
+    def by_number(self) -> dict[int, list[Array]]:
+        """The main arrays."""
+        return {number: list(own) for number, own in groupby(sorted(self.main, key=len), len)}
+
+    @cached_property
     def practice(self) -> list[Array]:
         return [array for array in self.arrays if array.name.startswith("practice")]
 
-    @property
+    @cached_property
     def masks(self) -> list[Array]:
         return [array for array in self.arrays if array.name.startswith("mask")]
 

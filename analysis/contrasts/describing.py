@@ -10,11 +10,11 @@ from dotlab.analysis.contrasts.figures import ByLevel, Scatter, panels
 from dotlab.analysis.contrasts.relating import Relation, Reliable
 from dotlab.analysis.contrasts.scores import Scores
 from dotlab.analysis.figures import COLUMN_IN, PAGE_IN
+from dotlab.analysis.references import HOLM
 from dotlab.analysis.section import Method, Plot, Shelf, Table
 from dotlab.analysis.wording import counted, factor_text, in_sentence, level_text, listed
 from dotlab.models.arrays import Floats
 
-HOLM = "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scand. J. Statistics, 6, 65–70."
 _DESIGNS = {"within": "within people", "between": "between people", "slope": "slope over people"}
 _MOST_IN_A_SENTENCE = 3
 _MOST_PANELS_ACROSS = 4

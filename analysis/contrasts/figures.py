@@ -1,18 +1,22 @@
 """Each person's values by level, against a covariate, and against their values in another task."""
 
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import GREY, level_colours, scatter_with_line, short_labels, with_intervals
 from dotlab.models.arrays import Floats
 from dotlab.models.statistics.intervals import mean_interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)

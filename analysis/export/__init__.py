@@ -18,8 +18,9 @@ from dotlab.analysis.study.deposit import ARRAYS_COLUMN, Sidecar
 from dotlab.analysis.study.dots import Dots
 from dotlab.analysis.study.exclusions import BY_NAME
 from dotlab.analysis.study.finding import DEPOSIT
-from dotlab.analysis.study.loading import Study, load_study
+from dotlab.analysis.study.loading import load_study
 from dotlab.analysis.study.overlaps import REPEATED
+from dotlab.analysis.study.study import Study
 from dotlab.analysis.study.telling import some
 from dotlab.analysis.wording import counted, listed
 from dotlab.errors import InputError
@@ -159,7 +160,8 @@ def _trials(
         places = {line: row for row, line in enumerate(stored.lines)}
         if file.dots and file.dots not in written:
             written[file.dots] = f"arrays-{len(written) + 1}.csv"
-            yield f"stimuli/{written[file.dots]}", arrays_text(file.dots.arrays.values()).encode()
+            arrays = [study.arrays[key] for key in file.dots.keys.values()]
+            yield f"stimuli/{written[file.dots]}", arrays_text(arrays, file.dots.keys).encode()
         for key in keys:
             rows = {name: column[groups[key]].tolist() for name, column in values.items()}
             cells = trial_cells(rows, stored, places, columns.of_trials)

@@ -110,7 +110,8 @@ class Paradigm(Generic[Fit]):
     `fit` computes every number, into a typed result, and touches no file. `estimates`, `claims`, `describe` and
     `overview` only restate it. Each dataset is fitted alone, but `own_factors` never split one, since the fit keeps
     their levels apart itself. `overview` is the figure of the report's first screen, with all levels in it; where
-    there are several, `describe`'s tables are joined and its figures are not drawn.
+    there are several, `describe`'s tables are joined and its figures are not drawn. `looks_at` names the other
+    paradigms whose datasets its fit reads, through `peers`.
     """
 
     name: str
@@ -123,6 +124,7 @@ class Paradigm(Generic[Fit]):
     overview: Callable[[Sequence[Cell[Fit]]], Plot | None] = lambda cells: None
     own_factors: tuple[str, ...] = ()
     instruction: str = ""
+    looks_at: tuple[str, ...] = ()
     measures: Measures | None = None
     plan: Callable[[Config, str, Question, Condition], Plan] | None = None
     demo: Demo | None = None

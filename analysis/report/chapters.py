@@ -51,6 +51,10 @@ class Chapter:
         return [item for item in (self.figure, *self.items) if item]
 
     @property
+    def plots(self) -> list[Plot]:
+        return [item for item in self.everything if isinstance(item, Plot)]
+
+    @property
     def answers_in_view(self) -> bool:
         return len(self.answers) <= _ROWS_IN_VIEW
 
@@ -64,11 +68,11 @@ class Chapter:
         return [item for item in self.items if item.shelf == shelf]
 
 
-def write_chapters(fits: Fits, order: Sequence[str]) -> list[Chapter]:
-    """Tasks come in this order, and any others after them."""
-    tasks = [fits.tasks[name] for name in dict.fromkeys([*order, *fits.tasks]) if name in fits.tasks]
+def in_order(of_tasks: Mapping[str, Chapter], fits: Fits, order: Sequence[str]) -> list[Chapter]:
+    """The report's chapters. Tasks come in this order, and any others after them."""
     taken: Counter[tuple[type, str]] = Counter()
-    chapters = [_with_file_names(_task_chapter(task, fits), task.task, taken) for task in tasks]
+    names = [name for name in dict.fromkeys([*order, *of_tasks]) if name in of_tasks]
+    chapters = [_with_file_names(_with_contrasts(of_tasks[name], fits), name, taken) for name in names]
     if fits.relations:
         first, table = fits.relations[0], contrasts.relation_table(fits.relations)
         across = Chapter(
@@ -83,7 +87,8 @@ def write_chapters(fits: Fits, order: Sequence[str]) -> list[Chapter]:
     return chapters
 
 
-def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
+def task_chapter(task: TaskFits) -> Chapter:
+    """Without its contrasts, which `in_order` adds."""
     sections = [task.paradigm.describe(cell) for cell in task.cells]
     joined = _joined(sections, [cell.data.levels for cell in task.cells])
     overview = task.paradigm.overview(task.cells)
@@ -93,10 +98,7 @@ def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
         for cell in task.cells
         for finding in cell.findings
     ]
-    joined.add(*contrasts.measure_tables(task.measures))
-    if any(item.name == "reliability" for item in joined.items if isinstance(item, Table)):
-        joined.methods.append(contrasts.RELIABILITY_METHOD)
-    chapter = Chapter(
+    return Chapter(
         title,
         joined.headline,
         joined.threats,
@@ -108,7 +110,6 @@ def _task_chapter(task: TaskFits, fits: Fits) -> Chapter:
         joined.methods,
         task.task,
     )
-    return _with_contrasts(chapter, task, fits) if task.contrasts else chapter
 
 
 def _where(cell: Cell[Any], claim: Claim) -> str:
@@ -117,8 +118,17 @@ def _where(cell: Cell[Any], claim: Claim) -> str:
     return levels_text({**cell.data.levels, **(claim.levels if alike else {})})
 
 
-def _with_contrasts(chapter: Chapter, task: TaskFits, fits: Fits) -> Chapter:
+def _with_contrasts(chapter: Chapter, fits: Fits) -> Chapter:
     """Where the lab set up the comparison, that is the study's question, and it leads."""
+    task = fits.tasks[chapter.task]
+    values, reliability = contrasts.measure_tables(task.measures)
+    chapter = replace(
+        chapter,
+        items=[*chapter.items, *(table for table in (values, reliability) if table.records)],
+        methods=[*chapter.methods, *([contrasts.RELIABILITY_METHOD] if reliability.records else [])],
+    )
+    if not task.contrasts:
+        return chapter
     table, methods = contrasts.contrast_table(task.contrasts), [*chapter.methods]
     plot = contrasts.contrast_plot([one.scores for one in task.measures], fits.covariates)
     if tested := any(one.test for one in task.contrasts):

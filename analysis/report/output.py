@@ -31,16 +31,20 @@ def publish(out: Path, files: dict[str, bytes]) -> list[str]:
             manifest, notices = {}, _set_aside(out, list(files))
         maker = _maker(list(files))
         last, placed = manifest.get(maker, {}), {}
+        sums: dict[str, list[str]] = {}
         for name, content in files.items():
-            if name not in last and (out / name).exists() and not name.startswith(STATE):
+            if name not in last and (out / name).exists():
                 raise InputError(
                     f"{out / name} was not written by dotlab's {maker}, so it is not replaced. Choose another --out."
                 )
+            checksum = _checksum(content)
+            if checksum in last.get(name, []) and _holds(out / name, content):
+                sums[name] = [checksum]
+                continue
             place, why = _place(out, name, last)
-            placed[place] = content
+            placed[place], sums[place] = content, [checksum]
             if why:
                 notices.append(f"{name} {why}, so it is kept as it is and is out of date. The new one is {place}.")
-        sums = {name: [_checksum(content)] for name, content in placed.items()}
         draft = state / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
@@ -53,7 +57,7 @@ def publish(out: Path, files: dict[str, bytes]) -> list[str]:
             _move_into_place(draft, out, list(placed))
         except KeyboardInterrupt:
             _move_into_place(draft, out, list(placed))
-        for name in sorted(last.keys() - placed.keys()):
+        for name in sorted(last.keys() - sums.keys()):
             if name in files:
                 sums[name] = last[name]
             elif why := _why_kept(out, name, last):
@@ -81,6 +85,12 @@ def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return path.read_bytes() == content
+    return False
+
+
 def _read_manifest(out: Path) -> Manifest | None:
     """None if it is damaged."""
     path = out / STATE / "files.json"
@@ -106,7 +116,7 @@ def _set_aside(out: Path, names: list[str]) -> list[str]:
     """Without the list of its files, dotlab cannot tell which were edited, so it keeps them all."""
     earlier = next(folder for number in count(1) if not (folder := out / f"earlier-{number}").exists())
     for name in names:
-        if (out / name).exists() and not name.startswith(STATE):
+        if (out / name).exists():
             (earlier / name).parent.mkdir(parents=True, exist_ok=True)
             rename_patiently(out / name, earlier / name)
     if not earlier.exists():

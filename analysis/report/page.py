@@ -12,11 +12,11 @@ import numpy as np
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup, escape
 
-from dotlab.analysis.figures import Picture
 from dotlab.analysis.report.chapters import Chapter
 from dotlab.analysis.report.methods import MethodsText
+from dotlab.analysis.report.pictures import Picture
 from dotlab.analysis.section import Note, Plot, Shelf, Table
-from dotlab.analysis.study.loading import Study
+from dotlab.analysis.study.study import Study
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.testing import p_text
 
@@ -34,17 +34,26 @@ class Report:
     methods: MethodsText
 
 
-def report_html(report: Report, pictures: Mapping[str, Picture]) -> str:
+@dataclass(frozen=True)
+class Page:
+    """The page before its figures are drawn: its text, with the name of a figure between each part and the next."""
+
+    parts: list[str]
+
+    def with_pictures(self, pictures: Mapping[str, Picture]) -> bytes:
+        parts = enumerate(self.parts)
+        return b"".join(b64encode(pictures[part].png) if place % 2 else part.encode() for place, part in parts)
+
+
+def write_page(report: Report) -> Page:
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
     environment.filters |= {"cell": _shown, "columns": _columns, "heading": _heading, "p_text": p_text}
     environment.filters["prose"] = _prose
     environment.tests |= {kind.__name__: lambda item, kind=kind: isinstance(item, kind) for kind in (Note, Plot, Table)}
-    return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).render(
-        **vars(report),
-        pictures={name: b64encode(picture.png).decode() for name, picture in pictures.items()},
-        Shelf=Shelf,
-        max_rows=_MAX_ROWS_SHOWN,
-    )
+    template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
+    text = template.render(**vars(report), Shelf=Shelf, max_rows=_MAX_ROWS_SHOWN)
+    # A user's text cannot hold this mark, since its < is escaped.
+    return Page(re.split(r"<figure-named ([\w-]+)>", text))
 
 
 def _prose(text: str) -> Markup:

@@ -1,21 +1,26 @@
 """The chapter on the sessions: their trials and timing, and everything that was left out."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import BLUE, COLUMN_IN, ORANGE
 from dotlab.analysis.report.chapters import Chapter
 from dotlab.analysis.section import Plot, Section, Table
-from dotlab.analysis.study.loading import Study
+from dotlab.analysis.study.study import Study
 from dotlab.analysis.wording import counted, listed
 from dotlab.models.arrays import Floats
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 def assess_quality(study: Study) -> Chapter:
-    used, section = study.used, Section()
+    used, section = study.used_of("participant", "session"), Section()
     left_out = study.trials[study.trials.excluded != ""]
     headline = (
         f"{counted(len(used), 'trial')} of {counted(used.participant.nunique(), 'participant')} were analysed, from "
@@ -53,7 +58,7 @@ def left_out_text(left_out: pd.DataFrame) -> str:
 
 
 def _timing(study: Study) -> Iterator[Plot]:
-    trials = study.trials
+    trials = study.trials[["excluded", "source", "duration_ms", "duration_measured_ms"]]
     timed = trials[(trials.excluded.isin(["", "badly timed"])) & (trials.source == study.source)]
     error_ms = (timed.duration_measured_ms - timed.duration_ms).dropna()
     if len(error_ms):
@@ -64,33 +69,39 @@ def _timing(study: Study) -> Iterator[Plot]:
 
 
 def _sessions(study: Study) -> list[dict[str, object]]:
-    records, by_session = [], dict(list(study.trials.groupby("session")))
+    trials, records = study.trials, []
+    rows_of, source = trials.groupby("session").indices, trials.source.to_numpy()
+    excluded, rt_s = trials.excluded.to_numpy(), trials.rt_s.to_numpy(float)
+    error_ms = (trials.duration_measured_ms - trials.duration_ms).abs().to_numpy(float)
     for name, file in study.files.items():
-        rows: pd.DataFrame = by_session.get(name, study.trials[:0])
-        used, record = rows[rows.excluded == ""], file.record
-        error_ms = used.duration_measured_ms - used.duration_ms
+        rows, record = rows_of.get(name, np.empty(0, int)), file.record
+        used = rows[excluded[rows] == ""]
         row: dict[str, object] = {
             "session": name,
-            "source": record.source if record else ", ".join(rows.source.unique()),
+            "source": record.source if record else ", ".join(dict.fromkeys(source[rows])),
             "status": "bare file" if not record else "complete" if record.status == "complete" else "unfinished",
             "used": len(used),
         }
         if record and record.runs:
             row |= {
                 "planned": record.trials_planned,
-                "badly_timed": int((rows.excluded == "badly timed").sum()),
+                "badly_timed": int((excluded[rows] == "badly timed").sum()),
                 "refresh_hz": round(record.runs[0].refresh_hz, 1),
                 "vsync": all(run.vsync for run in record.runs),
                 "calibrated": record.calibrated,
-                "worst_timing_error_ms": error_ms.abs().max(),
+                "worst_timing_error_ms": _of_known(np.max, error_ms[used]),
             }
-        records.append(row | {"median_rt_s": used.rt_s.dropna().median()})
+        records.append(row | {"median_rt_s": _of_known(np.median, rt_s[used])})
     return records
+
+
+def _of_known(summary: Callable[[Floats], float], values: Floats) -> float:
+    return float(summary(known)) if len(known := values[~np.isnan(values)]) else np.nan
 
 
 def timing(figure: Figure, valid_ms: Floats, mistimed_ms: Floats) -> None:
     axes = figure.add_subplot(xlabel="Timing error (ms)", ylabel="Trials")
     edges = np.histogram_bin_edges(np.r_[valid_ms, mistimed_ms, -10, 10], 99).tolist()
     for values, colour, label in ((valid_ms, BLUE, "Used"), (mistimed_ms, ORANGE, "Badly timed, left out")):
-        axes.hist(values, edges, color=colour, histtype="stepfilled", label=f"{label} ({len(values):,})")
-    axes.legend()
+        axes.stairs(np.histogram(values, edges)[0], edges, color=colour, fill=True, label=f"{label} ({len(values):,})")
+    axes.legend(loc="upper right")

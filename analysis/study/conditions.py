@@ -29,7 +29,8 @@ def separate_conditions(study: Study, pool_despite: Collection[str]) -> None:
     _tell_unmatched(study, pool_despite)
     if len(study.files) == 1 or all(file.sidecar for file in study.files.values()):  # an export has its names already
         return
-    for _, own in study.used.groupby("task"):
+    own_factors = [name for paradigm in paradigms().values() for name in paradigm.own_factors]
+    for _, own in study.used_of("session", "task", "paradigm", "condition", *own_factors).groupby("task"):
         paradigm = paradigms().get(own.paradigm.iloc[0])
         kinds = [
             name for name in (paradigm.own_factors if paradigm else ()) if name in own and is_string_dtype(own[name])

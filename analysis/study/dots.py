@@ -1,30 +1,31 @@
 """The arrays that a table of trials names."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
+from dotlab.analysis.cache import Cache
 from dotlab.models.arrays import Floats
-from dotlab.stimuli.elements import Array
+from dotlab.stimuli.elements import Array, read_arrays
 from dotlab.tables import Table, spelling_key
 
 
-@dataclass(frozen=True, eq=False)
 class Dots:
-    """A dots.csv. An array's key comes from what it holds, so equal names in other files cannot confuse it."""
+    """A dots.csv. An array's key comes from what it holds, so equal names in other files cannot confuse it.
 
-    arrays: dict[str, Array]
+    Where the keys and sizes are cached, the file is parsed only if something asks for the positions.
+    """
+
+    def __init__(self, source: Path | dict[str, Array], cache: Cache | None = None, digest: bytes = b"") -> None:
+        self._source = source
+        self.keys, self.sizes = (cache or Cache()).whole(_keys_and_sizes, (self,), lambda: digest)
 
     @cached_property
-    def keys(self) -> dict[str, str]:
-        return {name: _key(array) for name, array in self.arrays.items()}
-
-    @cached_property
-    def sizes(self) -> dict[str, int]:
-        return {name: len(array) for name, array in self.arrays.items()}
+    def arrays(self) -> dict[str, Array]:
+        return read_arrays(self._source) if isinstance(self._source, Path) else self._source
 
     @cached_property
     def fingerprint(self) -> str:
@@ -34,16 +35,39 @@ class Dots:
     def _by_spelling(self) -> dict[str, str | None]:
         """With None where two arrays share one."""
         found: dict[str, str | None] = {}
-        for name in self.arrays:
+        for name in self.keys:
             found[spelling_key(name)] = None if spelling_key(name) in found else name
         return found
 
     def resolve(self, cell: str) -> str:
         """A spreadsheet may have turned the name 007 into 7."""
-        name = cell if not cell or cell in self.arrays else self._by_spelling.get(spelling_key(cell))
+        name = cell if not cell or cell in self.keys else self._by_spelling.get(spelling_key(cell))
         if name is None:
             raise ValueError("which is not in dots.csv.")
         return name
+
+
+def _keys_and_sizes(dots: Dots) -> tuple[dict[str, str], dict[str, int]]:
+    arrays = dots.arrays.items()
+    return {name: _key(array) for name, array in arrays}, {name: len(array) for name, array in arrays}
+
+
+class ArraysByKey(Mapping[str, Array]):
+    def __init__(self, tables: Iterable[Dots]) -> None:
+        self._places = {key: (dots, name) for dots in tables for name, key in dots.keys.items()}
+
+    def __getitem__(self, key: str) -> Array:
+        dots, name = self._places[key]
+        return dots.arrays[name]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
 
 
 def named_arrays(

@@ -47,7 +47,7 @@ def choose_factors(study: Study, settings: AnalysisSettings) -> None:
     for column in dict.fromkeys([*compared, "condition", "visit"]):
         if column not in designed and not is_numeric_dtype(study.trials[column]):
             respell(study, column)
-    used = study.used
+    used = study.used_of("task", "paradigm", "participant", "visit", "condition", "duration_ms", *designed, *compared)
     study.covariates = [name for name in compared if name not in designed and _is_covariate(used, name)]
     asked = [name for name in compared if name not in study.covariates]
     pooled = {*settings.pool_despite, *(["duration_ms"] if "durations_ms" in settings.pool_despite else [])}

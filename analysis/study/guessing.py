@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dotlab.models.statistics.units import centred
+
 _MIN_TRIALS = 10
 _MIN_PEOPLE = 3
 _MORE_SCATTER = 1.1
@@ -30,10 +32,7 @@ def guessers(person: pd.Series, signal: pd.Series, answer: pd.Series, levels: pd
     block = pd.factorize(who * (cell.max() + 1) + cell)[0]
     # One slip, such as 4363 for 34, would otherwise set the slope.
     clipped = answer.clip(*answer.quantile([0.005, 0.995], interpolation="nearest")).to_numpy(float)
-    x, y = (
-        values - (np.bincount(block, values) / np.bincount(block))[block]
-        for values in (np.asarray(signal, float), clipped)
-    )
+    x, y = centred(np.asarray(signal, float), block), centred(clipped, block)
     count, xx, xy, yy = (np.bincount(who, weights) for weights in (None, x * x, x * y, y * y))
     testable = (count >= _MIN_TRIALS) & (xx > 1e-12)
     with np.errstate(divide="ignore", invalid="ignore"):

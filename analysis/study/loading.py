@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from dotlab.analysis.cache import Cache
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.study import exclusions
 from dotlab.analysis.study.conditions import separate_conditions
 from dotlab.analysis.study.copies import copied_rows
+from dotlab.analysis.study.dots import ArraysByKey
 from dotlab.analysis.study.factors import choose_factors, level_durations, own_factors
 from dotlab.analysis.study.finding import find_tables
 from dotlab.analysis.study.identities import EVERYONE, distinct_ids, told_apart_by_traits
@@ -22,8 +24,6 @@ from dotlab.stimuli.elements import Array
 from dotlab.stimuli.features import QUICK_FEATURES
 from dotlab.tables import column_key, spelling_key
 
-__all__ = ["Study", "load_study"]
-
 MAX_ARRAYS = 20_000
 _HOW_TO_JOIN = 'If they are one person, list the ID, or "*" for all, under analysis.same_person in the config.'
 
@@ -32,6 +32,7 @@ def load_study(
     source: Sequence[Path | str] | Path | str | pd.DataFrame,
     settings: AnalysisSettings,
     dots: pd.DataFrame | Mapping[str, Array] | None = None,
+    cache: Cache | None = None,
 ) -> Study:
     """From sessions, folders, tables or an export; or from a bare table as a DataFrame, with its `dots`."""
     notices: list[str] = []
@@ -39,7 +40,7 @@ def load_study(
         files = [read_frame(source, dots)]
     else:
         paths = [source] if isinstance(source, Path | str) else source
-        files = read_files(find_tables([Path(path) for path in paths], notices.append))
+        files = read_files(find_tables([Path(path) for path in paths], notices.append), cache or Cache())
     study, others = _gathered(files, notices, settings)
     _decide_who(study, settings)
     fields = [] if isinstance(source, pd.DataFrame) else join_people(study, list(map(column_key, settings.compare)))
@@ -62,6 +63,13 @@ def load_study(
     return study
 
 
+def load_identities(sessions: Path, settings: AnalysisSettings) -> Study:
+    """Only as far as who gave each trial."""
+    study, _ = _gathered(read_files(find_tables([sessions], lambda _: None), Cache(), positions=False), [], settings)
+    _decide_who(study, settings)
+    return study
+
+
 def _gathered(files: list[TrialFile], notices: list[str], settings: AnalysisSettings) -> tuple[Study, list[str]]:
     named, excluded = uniquely_named(files), {name.casefold() for name in settings.exclude.sessions}
     whole = {name: file for name, file in named.items() if file.rows is not None}
@@ -74,8 +82,7 @@ def _gathered(files: list[TrialFile], notices: list[str], settings: AnalysisSett
     trials, others = joined_rows({name: file.rows for name, file in whole.items() if file.rows is not None})
     for file in files:
         file.rows = None
-    all_dots = dict.fromkeys(file.dots for file in whole.values() if file.dots)
-    arrays = {dots.keys[name]: array for dots in all_dots for name, array in dots.arrays.items()}
+    arrays = ArraysByKey(dict.fromkeys(file.dots for file in whole.values() if file.dots))
     study = Study(whole, trials, arrays, damaged, notices=notices)
     shared = {file.name for name, file in named.items() if name != file.name}
     study.places = [f"{name} is {file.path}" for name, file in named.items() if file.name in shared or file.damage]
@@ -90,7 +97,6 @@ def _decide_who(study: Study, settings: AnalysisSettings) -> None:
     trials.loc[wanted.index, "excluded"] = reasons.where(reasons != "", wanted.excluded)
     matched = exclusions.exclude_participants(study, listed, "given_id")
     exclusions.keep_one_source(study)
-    # `pool_despite: [file]` was the first spelling of this.
     same = [EVERYONE] if "file" in settings.pool_despite else settings.same_person
     people = trials[["session", "given_id"]].assign(participant=told_apart_by_traits(trials))
     names = distinct_ids(people[study.in_use], study.files, same, study.notices.append, _HOW_TO_JOIN)

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from dotlab.analysis.cache import Cache
 from dotlab.analysis.study.columns import all_fields, taken_names
 from dotlab.analysis.study.deposit import Sidecar, read_deposited, read_sidecar
 from dotlab.analysis.study.dots import Dots
@@ -22,7 +23,7 @@ from dotlab.analysis.study.suspects import refuse_rows_that_are_not_trials, with
 from dotlab.errors import InputError
 from dotlab.experiments.session.records import SessionRecord, read_record
 from dotlab.files import check_size, read_text
-from dotlab.stimuli.elements import Array, arrays_in, read_arrays
+from dotlab.stimuli.elements import Array, arrays_in
 from dotlab.tables import MAX_MB, MAX_ROWS, Table, column_key, read_table
 from dotlab.workers import run_all
 
@@ -55,25 +56,19 @@ class TrialFile:
         return sentence.replace(f"{root}{os.sep}", "") if root.parts else sentence
 
 
-def read_files(found: list[Found]) -> list[TrialFile]:
-    """Those with the same dots.csv are read together, so that it is read once."""
-    batches: dict[object, list[Found]] = {}
+def read_files(found: list[Found], cache: Cache, positions: bool = True) -> list[TrialFile]:
+    """Without `positions`, the dots.csv of sessions is passed over."""
     lines = 0
     for one in found:
-        key: object = one.deposit
         with suppress(InputError, OSError):  # reading the file will name the cause
             check_size(one.path, MAX_MB)
             lines += one.path.read_bytes().count(b"\n") - 1 if one.path.suffix.lower() != ".xlsx" else 0
-            check_size(dots := one.path.with_name("dots.csv"), MAX_MB)
-            key = hashlib.sha256(dots.read_bytes()).digest()
         _check_rows(lines)
-        batches.setdefault(key, []).append(one)
     # A paradigm that was registered from outside is known to this process alone.
-    jobs = [(batch,) for batch in batches.values()]
-    read = {file.found: file for batch in run_all(_read_batch, jobs, "Reading sessions", alone=True) for file in batch}
+    files = run_all(_Reader(cache, positions).read, [(one,) for one in found], "Reading sessions", alone=True)
     # Counting line feeds refuses a large study at once, but misses the rows of workbooks.
-    _check_rows(sum(len(file.rows or ()) for file in read.values()))
-    return [read[one] for one in found]
+    _check_rows(sum(len(file.rows or ()) for file in files))
+    return files
 
 
 def read_frame(trials: pd.DataFrame, dots: pd.DataFrame | Mapping[str, Array] | None) -> TrialFile:
@@ -107,46 +102,56 @@ def _check_rows(count: int) -> None:
         raise InputError(f"The study is over the limit of {MAX_ROWS:,} rows. Analyse it in parts.")
 
 
-def _read_batch(found: list[Found]) -> list[TrialFile]:
-    files, known = [TrialFile(one, _name(one, None)) for one in found], dict[Path | None, Dots]()
-    expected, taken = all_fields(), taken_names()
-    last: SessionRecord | None = None
-    for file in files:
+class _Reader:
+    """What many files share is read and held once: a dots.csv, and the config of their sessions."""
+
+    def __init__(self, cache: Cache, positions: bool) -> None:
+        self._positions = positions
+        self._cache, self._expected, self._taken = cache, all_fields(), taken_names()
+        self._dots: dict[bytes, Dots] = {}
+        self._last: SessionRecord | None = None
+
+    def read(self, found: Found) -> TrialFile:
+        file = TrialFile(found, _name(found, None))
         try:
-            _read(file, known, expected, taken)
-            # Thousands of sessions hold one config, which is most of their memory.
-            if last and file.record and (file.record.config, file.record.settings) == (last.config, last.settings):
-                file.record.config, file.record.settings = last.config, last.settings
-            last = file.record or last
+            self._fill(file)
         except InputError as error:
             file.damage = str(error)
         except OSError as error:
             file.damage = f"{error.filename or file.path}: {error.strerror}."
-    return files
+        if (last := self._last) and (own := file.record) and (own.config, own.settings) == (last.config, last.settings):
+            own.config, own.settings = last.config, last.settings
+        self._last = file.record or last
+        return file
 
+    def _fill(self, file: TrialFile) -> None:
+        found, path, tell = file.found, file.path, file.notices.append
+        dots_path: Path | None = path.with_name("dots.csv")
+        if found.deposit:
+            file.sidecar = read_sidecar(path)
+            file.record, table = file.sidecar.session, read_deposited(path, self._expected)
+            dots_path = found.deposit / file.sidecar.arrays if file.sidecar.arrays else None
+        elif found.is_session:
+            file.record = read_record(path.parent)
+            file.name = _name(found, file.record)
+            table = own_rows(read_table(path, self._expected, torn_end=True, tell=tell), file.record, tell)
+            dots_path = dots_path if self._positions else None
+        else:
+            table = read_table(path, self._expected, tell=tell)
+            if (notes := path.with_name(IMPORT_NOTES)).exists():
+                file.notices += read_text(notes, MAX_MB).splitlines()
+        if dots_path and any(key.startswith("array") for key in table.cells) and (file.record or dots_path.exists()):
+            file.dots = self._dots_in(dots_path)
+        if file.record:
+            file.rows = read_rows(table, file.record, file.dots, self._taken)
+        else:
+            _read_bare(file, table, self._taken)
 
-def _read(file: TrialFile, known: dict[Path | None, Dots], expected: list[str], taken: set[str]) -> None:
-    found, path, tell = file.found, file.path, file.notices.append
-    dots_path: Path | None = path.with_name("dots.csv")
-    if found.deposit:
-        file.sidecar = read_sidecar(path)
-        file.record, table = file.sidecar.session, read_deposited(path, expected)
-        dots_path = found.deposit / file.sidecar.arrays if file.sidecar.arrays else None
-    elif found.is_session:
-        file.record = read_record(path.parent)
-        file.name = _name(found, file.record)
-        table = own_rows(read_table(path, expected, torn_end=True, tell=tell), file.record, tell)
-    else:
-        table = read_table(path, expected, tell=tell)
-        if (notes := path.with_name(IMPORT_NOTES)).exists():
-            file.notices += read_text(notes, MAX_MB).splitlines()
-    if dots_path and any(key.startswith("array") for key in table.cells) and (file.record or dots_path.exists()):
-        key = dots_path if found.deposit else None
-        file.dots = known[key] = known.get(key) or Dots(read_arrays(dots_path))
-    if file.record:
-        file.rows = read_rows(table, file.record, file.dots, taken)
-    else:
-        _read_bare(file, table, taken)
+    def _dots_in(self, path: Path) -> Dots:
+        check_size(path, MAX_MB)
+        if (digest := hashlib.sha256(path.read_bytes()).digest()) not in self._dots:
+            self._dots[digest] = Dots(path, self._cache, digest)
+        return self._dots[digest]
 
 
 def _read_bare(file: TrialFile, table: Table, taken: set[str]) -> None:

@@ -1,5 +1,6 @@
 """A study as it was read: every trial, whether it is used, and what is fitted apart."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -21,7 +22,7 @@ class Study:
 
     files: dict[str, TrialFile]
     trials: pd.DataFrame
-    arrays: dict[str, Array]
+    arrays: Mapping[str, Array]
     damaged: list[str]
     source: str = "real"
     conditions: list[tuple[str, str, dict[str, str]]] = field(default_factory=list)
@@ -39,6 +40,10 @@ class Study:
     @property
     def used(self) -> pd.DataFrame:
         return self.trials[self.in_use]
+
+    def used_of(self, *columns: str) -> pd.DataFrame:
+        """Far quicker than `used` where a few columns will do. Those that the study lacks are passed over."""
+        return self.trials.filter(list(dict.fromkeys(columns)))[self.in_use]
 
     def exclude(self, rows: pd.Series, reason: str) -> pd.Series:
         """Returns the rows that had been in use until now."""

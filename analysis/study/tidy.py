@@ -1,6 +1,7 @@
 """The tidy trial table, with each array's features, and the dictionary of its columns."""
 
 import io
+from collections.abc import Mapping
 from itertools import chain
 
 import numpy as np
@@ -13,21 +14,23 @@ from dotlab.analysis.study.study import Study
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.stimuli.elements import Array
 from dotlab.stimuli.features import QUICK_FEATURES, Features, measure
-from dotlab.tables import cell_text, csv_text
+from dotlab.tables import csv_text
+from dotlab.tables.writing import cells_text
 
 
 def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.DataFrame:
     """The trials in use. What is measured from positions outranks a feature that the table gave, which is kept too."""
-    used = study.used.copy()
+    used = study.used
     for name, rows in used.groupby("paradigm").groups.items():
         if name not in paradigms() or not (reading := paradigms()[name].reading).features:
             continue
         for side in reading.sides:
             keys = used.loc[rows, f"array_key{side}"]
             features = _features(study, set(keys.unique()), reading.features, settings, cache)
-            known = keys[keys.isin(features.index)]
+            places = features.index.get_indexer(keys)
+            measured = features.iloc[places[places >= 0]].set_axis(keys.index[places >= 0])
             for feature in features.columns.drop("n_dots", errors="ignore"):
-                _fill(used, feature + side, known.map(features[feature]))
+                _fill(used, feature + side, measured[feature])
     for task, factors in study.factors.items():
         for factor in factors:
             if (unknown := used[factor].isna() & (used.task == task)).any():
@@ -38,17 +41,20 @@ def with_features(study: Study, settings: AnalysisSettings, cache: Cache) -> pd.
 def _features(
     study: Study, keys: set[str], names: tuple[str, ...], settings: AnalysisSettings, cache: Cache
 ) -> pd.DataFrame:
+    """An array's key comes from all that it holds, so it stands for the array."""
+    known, lengths = sorted(study.arrays.keys() & keys), (settings.window_deg, settings.occupancy_radius_deg)
+    return cache.whole(_measured, (study.arrays, known, lengths, names, cache), lambda: (known, lengths, names))
+
+
+def _measured(
+    arrays: Mapping[str, Array], keys: list[str], lengths: tuple[float, float], names: tuple[str, ...], cache: Cache
+) -> pd.DataFrame:
     """Batches follow the keys, so that a new array disturbs only its own batch."""
     quick, batches = set(names) <= set(QUICK_FEATURES), dict[str, list[str]]()
-    for key in sorted(study.arrays.keys() & keys):
+    for key in keys:
         batches.setdefault(key[:2] if quick else key, []).append(key)
-    jobs = [
-        ([study.arrays[key] for key in own], settings.window_deg, settings.occupancy_radius_deg, names)
-        for own in batches.values()
-    ]
-    # An array's key comes from all that it holds.
-    known_as = [(own, *job[1:]) for own, job in zip(batches.values(), jobs, strict=True)]
-    found = cache.run(measure_batch, jobs, "Measuring arrays", known_as)
+    jobs = [([arrays[key] for key in own], *lengths, names) for own in batches.values()]
+    found = cache.run(measure_batch, jobs, "Measuring arrays", [(own, lengths, names) for own in batches.values()])
     return pd.DataFrame(list(chain(*found)), index=list(chain(*batches.values())))
 
 
@@ -79,11 +85,7 @@ def tidy_csv(table: pd.DataFrame) -> bytes:
     columns = []
     for name in table:
         codes, values = pd.factorize(table[name])
-        # The second, empty cell keeps the writer from quoting an empty value.
-        cells = [
-            csv_text([[value, ""]])[:-2] if isinstance(value, str) else cell_text(value) for value in values.tolist()
-        ]
-        columns.append(np.array([*cells, ""], dtype=object)[codes].tolist())
+        columns.append(np.array([*cells_text(values.tolist()), ""], dtype=object)[codes].tolist())
     text = io.BytesIO()
     text.write(csv_text([table.columns]).encode())
     text.writelines(f"{','.join(row)}\n".encode() for row in zip(*columns, strict=True))

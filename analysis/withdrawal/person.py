@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dotlab.analysis.study.loading import load_study
+from dotlab.analysis.study.loading import load_identities
 from dotlab.analysis.withdrawal.traces import given_id, their_lines
 from dotlab.analysis.wording import listed
 from dotlab.errors import InputError
@@ -27,7 +27,7 @@ class Person:
 def identify(config: Config, sessions: Path, name: str) -> Person:
     name, everyone = name.casefold(), config.analysis.exclude.model_copy(update={"participants": [], "sessions": []})
     try:
-        study = load_study(sessions, config.analysis.model_copy(update={"compare": [], "exclude": everyone}))
+        study = load_identities(sessions, config.analysis.model_copy(update={"exclude": everyone}))
     except InputError:  # a study that cannot be analysed must not keep anyone from withdrawing
         return Person([name], sessions)
     trials, given = study.trials, study.trials.given_id.str.casefold()

@@ -6,7 +6,9 @@ import typer
 
 from dotlab.commands import arrays, data, results, rig, sessions
 from dotlab.errors import InputError
-from dotlab.workers import tune_process
+from dotlab.workers import stop_workers, tune_process
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Dot-array experiments on how people see number, from stimulus to report.",
@@ -28,13 +30,15 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", lambda **_: None)(encoding="utf-8")
     try:
-        sys.exit(app(arguments, prog_name="dotlab", standalone_mode=False))
+        if (status := app(arguments, prog_name="dotlab", standalone_mode=False)) == _INTERRUPTED:
+            stop_workers()
+        sys.exit(status)
     except InputError as error:
         message = str(error)
     except OSError as error:
         message = f"{error.filename or 'A file could not be written'}: {error.strerror or error}."
     except typer.Abort:
-        sys.exit(130)
+        sys.exit(_INTERRUPTED)
     except Exception as error:
         if not hasattr(error, "format_message"):
             raise

@@ -15,7 +15,7 @@ def demo(
     out: Annotated[Path, Option(help="The folder for everything.")] = Path("data/demo"), config: ConfigFile = None
 ) -> None:
     """Simulate every task and write a report, with no screen."""
-    warm_up("dotlab.analysis.analyze")
+    warm_up("dotlab.analysis.warming")
     from dotlab.analysis.demo import run_demo
 
     results, recovered = run_demo(load(config), out)
@@ -31,7 +31,7 @@ def analyze(
     config: ConfigFile = None,
 ) -> None:
     """Fit all that the data allow, and write a report."""
-    warm_up("dotlab.analysis.analyze")
+    warm_up("dotlab.analysis.warming")
     from dotlab.analysis.analyze import analyze
     from dotlab.analysis.report.terminal import terminal_text
 
@@ -63,6 +63,7 @@ def plan(
     config: ConfigFile = None,
 ) -> None:
     """Simulate a design before it is run: precision, power and model recovery."""
+    warm_up("dotlab.analysis.warming")
     from dotlab.analysis.paradigms.paradigm import Question
     from dotlab.analysis.planning import plan, plan_text, save_plan
 

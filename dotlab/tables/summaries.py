@@ -22,8 +22,9 @@ def summary_rows(table: Table) -> set[int]:
     if len(table) < 2:
         return found
     for column in columns:
-        text = "\n".join(column).lower()
-        if (text.islower() or not text.isascii()) and any(word in text for word in _WORDS):
+        # A quick look, which settles most columns: without digits, one of numbers is empty.
+        text = "".join(column).encode().translate(None, b"0123456789.-").decode().lower()
+        if any(word in text for word in _WORDS):
             found |= _labelled(column, columns)
     if not found and _sums_the_rest(columns):
         found.add(len(table) - 1)

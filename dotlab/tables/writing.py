@@ -2,11 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from dotlab.tables.table import NUMBER
+
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def cell_text(value: Any) -> str:
@@ -16,6 +19,14 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.10g}" if value == value else ""
     return "" if value is None else str(value)
+
+
+def cells_text(values: Iterable[Any]) -> list[str]:
+    """Each value as it stands in a line of CSV."""
+    texts = [f"{value:.10g}" if type(value) is float and value == value else cell_text(value) for value in values]
+    if _NEEDS_QUOTES.search("".join(texts)):
+        return ['"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text for text in texts]
+    return texts
 
 
 def csv_text(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> str:

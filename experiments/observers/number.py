@@ -47,10 +47,9 @@ class NumberObserver(Settings):
     def answer(
         self, array: Array, stimuli: StimulusSet, limits: tuple[float, float], rng: np.random.Generator
     ) -> float:
-        n_dots = len(array)
-        peers = [array, *(other for other in stimuli.main if len(other) == n_dots and other is not array)]
+        peers = [array, *(other for other in stimuli.by_number.get(len(array), ()) if other is not array)]
         sway = self.effect * self.relative("clustering_index", peers) + self.rival_sway(peers)
-        return float(self.answers(np.full(len(peers), float(n_dots)), sway, limits, rng)[0])
+        return float(self.answers(np.full(len(peers), float(len(array))), sway, limits, rng)[0])
 
     def answers(self, n_dots: Floats, sway: Floats, limits: tuple[float, float], rng: np.random.Generator) -> Floats:
         """`sway` is the log of the factor by which the cues change each estimate."""
@@ -66,7 +65,7 @@ class NumberObserver(Settings):
 
     def relative(self, feature: str, arrays: Sequence[Array]) -> Floats:
         """The log feature about its mean for each number; 0 where an array has none, as two dots have no hull."""
-        from dotlab.models.estimation.clustering import centred
+        from dotlab.models.statistics.units import centred
 
         logs = np.array([_log_feature(array, feature, self.window_deg, self.occupancy_radius_deg) for array in arrays])
         known, relative = np.isfinite(logs), np.zeros(len(arrays))

@@ -4,7 +4,7 @@ import secrets
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ from dotlab.experiments.session.stage import Attempt, Stage, fitted
 from dotlab.experiments.tasks.population import Person
 from dotlab.experiments.tasks.trial import Trial
 from dotlab.files import locked, new_folder, replace_text
-from dotlab.stimuli.elements import Array, arrays_text
+from dotlab.stimuli.elements import arrays_text
 from dotlab.tables import csv_text, read_table
 
 MAX_NOTE_LENGTH = 2000
@@ -68,7 +68,7 @@ class Session:
             fields = [placed for trial in possible for screen in trial.screens for placed in screen.scene.fields]
             shown = {self.design.names[placed.array]: placed.array for placed in fields if placed.array is not None}
             with new_folder(folder) as draft:
-                replace_text(draft / "dots.csv", _dots_text(tuple(sorted(shown.items()))))
+                replace_text(draft / "dots.csv", arrays_text([shown[name] for name in sorted(shown)], sorted(shown)))
                 replace_text(draft / "trials.csv", csv_text([self.columns]))
                 replace_text(draft / "frames.csv", csv_text([FRAME_COLUMNS]))
                 self.record.save(draft)
@@ -211,9 +211,3 @@ def plan_session(
     )
     record.id = record.id or record.id_in(place.folder.name)
     return Session(config, place, record, request, planned, schedule, edited)
-
-
-@lru_cache(maxsize=16)
-def _dots_text(named: tuple[tuple[str, Array], ...]) -> str:
-    """Simulated participants all see the same arrays."""
-    return arrays_text(replace(array, name=name) for name, array in named)

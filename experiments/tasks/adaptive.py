@@ -15,7 +15,7 @@ from pydantic import BeforeValidator, Field, ModelWrapValidatorHandler, model_va
 from dotlab.errors import InputError, suggestion
 from dotlab.experiments.tasks.task import Cell, TaskSettings
 from dotlab.experiments.tasks.trial import Answered, Trial
-from dotlab.settings import Code, Count, NonNegative, Positive, Settings
+from dotlab.settings import Code, Count, NonNegative, Positive, Settings, as_list
 
 if TYPE_CHECKING:
     from dotlab.models.choice.adaptive import Grid, Placement
@@ -48,9 +48,7 @@ class Adaptive(Settings):
     precision: Annotated[Positive, Field(lt=1)] | None = None
     least_trials: Count = 60
     model: Code[str] | None = None
-    parameters: Annotated[
-        list[Code[str]], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])
-    ] = []
+    parameters: Annotated[list[Code[str]], BeforeValidator(as_list)] = []
     easy_share: Annotated[NonNegative, Field(le=0.5)] = 0.1
     showings: Annotated[Count, Field(le=20)] = 3
 

@@ -17,7 +17,7 @@ from dotlab.experiments.tasks.factors import Factors
 from dotlab.experiments.tasks.population import Person, Population, added, shifted
 from dotlab.experiments.tasks.scene import Offset
 from dotlab.experiments.tasks.trial import Trial
-from dotlab.settings import Code, Count, NonNegative, Number, Positive, Range, Settings, in_milliseconds
+from dotlab.settings import Code, Count, NonNegative, Number, Positive, Range, Settings, as_list, in_milliseconds
 from dotlab.stimuli.recipes import ATTRIBUTES, Recipe
 from dotlab.stimuli.sets import StimulusSet
 from dotlab.stimuli.view import View
@@ -72,7 +72,7 @@ class TaskSettings(Settings):
     factors: Factors = {}
     blocked: Annotated[
         list[Code[str]],
-        BeforeValidator(lambda value: [value] if isinstance(value, str) else value or []),
+        BeforeValidator(as_list),
         AfterValidator(lambda names: list(dict.fromkeys(names))),
     ] = []
     each_array: Code[Literal["one-level", "every-level"]] = "one-level"

@@ -10,7 +10,7 @@ _FAMILIES = {
     "proportion": {model.name: model for model in (BINOMIAL_BY_ODDS, GAUSSIAN_BY_MEAN, WEBER, SAMPLE, CONSTANT_NOISE)},
     "comparison": {model.name: model for model in (WEBER, CUES)},
 }
-_SHIPPED = dict(_FAMILIES["proportion"])
+_SHIPPED = {family: dict(models) for family, models in _FAMILIES.items()}
 
 
 def choice_models(family: str = "proportion") -> dict[str, ChoiceModel]:
@@ -19,7 +19,7 @@ def choice_models(family: str = "proportion") -> dict[str, ChoiceModel]:
 
 def only_shipped_models() -> bool:
     """A model that a user registered is unknown to worker processes, and a cache cannot tell when its code changes."""
-    return _FAMILIES["proportion"] == _SHIPPED
+    return _FAMILIES == _SHIPPED
 
 
 def register_choice_model(model: ChoiceModel, family: str = "proportion") -> None:

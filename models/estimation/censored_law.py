@@ -8,7 +8,9 @@ from scipy.special import expit, logit
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.answer_noise import Answers, Terms
+from dotlab.models.estimation.power_law import log_answers
 from dotlab.models.statistics.intervals import Interval, t_interval
+from dotlab.models.statistics.units import joint
 
 MIN_TRIALS = 4
 # The lapse rate's Beta prior. A first shape over 1 keeps its logit finite, and a firmer prior would inflate the cv.
@@ -119,11 +121,6 @@ class Laws:
         return sums[0], sums[1:5].T, (axes / np.maximum(np.abs(sizes), 1e-6)[:, None]) @ axes.transpose(0, 2, 1)
 
 
-def log_answers(response: Floats) -> Floats:
-    """An answer of none counts as half a dot."""
-    return np.log(np.maximum(response, 0.5))
-
-
 def in_range(parameter: str, value: float, error: float, freedom: float) -> Interval:
     """A t interval, taken in logs for what is positive. Underestimation is 1 less a positive ratio."""
     if parameter == "beta":
@@ -198,5 +195,5 @@ def pooled_interval(law: Laws, parameter: str, participant: Ints, array: Ints) -
 
 def _shared_by_arrays(influence: Floats, participant: Ints, array: Ints) -> float:
     """The variance that people have in common, since they saw the same arrays."""
-    pair = np.unique(participant * (array.max() + 1) + array, return_inverse=True)[1]
+    pair = joint(participant, array)
     return max(float(np.sum(np.bincount(array, influence) ** 2) - np.sum(np.bincount(pair, influence) ** 2)), 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.statistics.intervals import simulated_p_value
+from dotlab.models.statistics.units import centred
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,6 @@ class Estimates:
     n_dots: Floats
     clustering_index: Floats
     response: Floats
-
-
-def centred(values: Floats, cell: Ints) -> Floats:
-    return values - (np.bincount(cell, values) / np.maximum(np.bincount(cell), 1))[cell]
 
 
 def permutation_p_value(trials: Estimates, y: Floats, permutations: int, rng: np.random.Generator) -> float:

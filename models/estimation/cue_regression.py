@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
-from dotlab.models.estimation.clustering import centred
 from dotlab.models.statistics.intervals import Interval, t_interval
 from dotlab.models.statistics.testing import Test, student
+from dotlab.models.statistics.units import centred, joint
 
 MIN_SPARE_ARRAYS = 6
 _CONSTANT = 1e-6
@@ -38,7 +38,7 @@ class Influence:
     def error(self) -> tuple[float, float]:
         """The standard error, clustered both ways, and Satterthwaite's degrees of freedom."""
         by_array = _squared_sums(self.array, self.of_array)
-        by_pair = _squared_sums(_joint(self.participant, self.array), self.of_pair)
+        by_pair = _squared_sums(joint(self.participant, self.array), self.of_pair)
         # Both sums hold the trial-to-trial noise, so it is taken out of one of them.
         between = max(_squared_sums(self.participant, self.of_person) - by_pair, 0)
         arrays, people = (_freedom(_sums(unit, self.weight)) for unit in (self.array, self.participant))
@@ -154,7 +154,7 @@ class Design:
 
     @cached_property
     def _pair(self) -> Ints:
-        return _joint(self.participant, self.array)
+        return joint(self.participant, self.array)
 
     @cached_property
     def _number_leverage(self) -> Floats:
@@ -163,8 +163,8 @@ class Design:
 
 def sharing_a_number(participant: Ints, array: Ints, n_dots: Floats) -> Ints:
     """The trials whose participant also saw another array of that number."""
-    cell = _joint(participant, n_dots.astype(int))
-    return np.flatnonzero(_leverage(cell, 0 * n_dots, _joint(participant, array)) < 1 - 1e-9)
+    cell = joint(participant, n_dots.astype(int))
+    return np.flatnonzero(_leverage(cell, 0 * n_dots, joint(participant, array)) < 1 - 1e-9)
 
 
 def make_design(participant: Ints, array: Ints, n_dots: Floats, log_cues: Mapping[str, Floats]) -> Design | None:
@@ -176,7 +176,7 @@ def make_design(participant: Ints, array: Ints, n_dots: Floats, log_cues: Mappin
     if not len(rows):
         return None
     person, log_n = np.unique(participant[rows], return_inverse=True)[1], np.log(n_dots[rows])
-    pair, cell = _joint(person, array[rows]), _joint(person, n_dots[rows].astype(int))
+    pair, cell = joint(person, array[rows]), joint(person, n_dots[rows].astype(int))
     x = np.zeros(len(rows))
     if smooth := bool(pair.max() - cell.max() < (pair.max() + 1 - 2 * (person.max() + 1)) / 2):
         cell, x = person, centred(log_n, person)
@@ -203,10 +203,6 @@ def _sums(unit: Ints, values: Floats) -> Floats:
 
 def _squared_sums(unit: Ints, values: Floats) -> float:
     return float(np.sum(_sums(unit, values) ** 2))
-
-
-def _joint(first: Ints, second: Ints) -> Ints:
-    return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
 
 
 def _leverage(cell: Ints, log_n: Floats, pair: Ints) -> Floats:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
 
 from dotlab.models.arrays import Floats
 
@@ -18,8 +17,10 @@ class PowerLaw:
     def mean(self, n_dots: ArrayLike) -> Floats:
         return self.alpha * np.asarray(n_dots, dtype=float) ** self.beta
 
-    def sample(self, n_dots: ArrayLike, rng: np.random.Generator) -> Floats:
-        return self.mean(n_dots) * (1 + self.cv * rng.standard_normal(np.shape(n_dots)))
+
+def log_answers(response: Floats) -> Floats:
+    """An answer of none counts as half a dot."""
+    return np.log(np.maximum(response, 0.5))
 
 
 def fit_power_law(n_dots: ArrayLike, response: ArrayLike, weight: ArrayLike = 1.0) -> PowerLaw:
@@ -37,11 +38,15 @@ def fit_power_law(n_dots: ArrayLike, response: ArrayLike, weight: ArrayLike = 1.
     middle = count @ np.log(numbers) / count.sum()
     log_n = np.log(numbers) - middle
 
-    def moments(beta: float) -> tuple[float, float]:
-        scale = np.exp(-beta * log_n)
-        mean = total @ scale / count.sum()
-        return mean, max(squares @ scale**2 / count.sum() - mean**2, 0.0)
-
-    beta = minimize_scalar(lambda b: moments(b)[1], bounds=(-5, 5), options={"xatol": 1e-8}).x
-    mean, variance = moments(beta)
-    return PowerLaw(float(mean * np.exp(-beta * middle)), float(beta), float(np.sqrt(variance) / mean))
+    # Each round narrows the range to the neighbours of the best β on a grid.
+    beta, reach = 0.0, 5.0
+    while reach > 1e-7:
+        betas = np.linspace(max(beta - reach, -5), min(beta + reach, 5), 41)
+        scales = np.exp(-betas[:, None] * log_n)
+        means = scales @ total / count.sum()
+        variances = np.maximum(scales**2 @ squares / count.sum() - means**2, 0.0)
+        best = variances.argmin()
+        beta, reach = betas[best], reach / 20
+    return PowerLaw(
+        float(means[best] * np.exp(-beta * middle)), float(beta), float(np.sqrt(variances[best]) / means[best])
+    )

@@ -41,17 +41,24 @@ def _trend(n_dots: Floats, response: Floats) -> Floats:
     x, y = np.log(n_dots[response > 0]), np.log(response[response > 0])
     if len(x) < 3:
         return n_dots
-    low, high = x <= np.quantile(x, 1 / 3), x >= np.quantile(x, 2 / 3)
-    run = np.median(x[high]) - np.median(x[low])
-    slope = (np.median(y[high]) - np.median(y[low])) / run if run > 0 and len(x) >= 12 else 1.0
-    return np.exp(np.median(y - slope * x)) * n_dots**slope
+    lower, upper = np.interp(np.array([1, 2]) / 3 * (len(x) - 1), np.arange(len(x)), np.sort(x))
+    low, high = x <= lower, x >= upper
+    run = _median(x[high]) - _median(x[low])
+    slope = (_median(y[high]) - _median(y[low])) / run if run > 0 and len(x) >= 12 else 1.0
+    return np.exp(_median(y - slope * x)) * n_dots**slope
+
+
+def _median(values: Floats) -> float:
+    """On one person's trials this takes a tenth of the time of numpy's."""
+    ranked = np.sort(values)
+    return (ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2
 
 
 def _spread(deviations: Floats) -> float:
     """An SD that a fifth of slips cannot move. Few trials may agree by chance, so it leans towards a wide one."""
     if len(deviations) < 3:
         return _WIDEST_HONEST_CV
-    sd = np.quantile(np.abs(deviations), 0.8, method="lower") / 1.2816
+    sd = np.sort(np.abs(deviations))[int(0.8 * (len(deviations) - 1))] / 1.2816
     return float(np.sqrt((len(deviations) * sd**2 + 3 * _WIDEST_HONEST_CV**2) / (len(deviations) + 3)))
 
 

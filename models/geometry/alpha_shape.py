@@ -13,7 +13,6 @@ from dotlab.models.geometry.delaunay import distinct, triangulate
 @dataclass(frozen=True)
 class AlphaShape:
     triangles: Floats
-    alpha_deg: float
     area_deg2: float
 
 
@@ -23,11 +22,11 @@ def alpha_shape(positions_deg: ArrayLike) -> AlphaShape:
     xy = distinct(given)
     corners, left = triangulate(xy)
     if not len(corners):  # fewer than three dots, or all on one line
-        return AlphaShape(np.empty((0, 3, 2)), np.nan, 0.0)
+        return AlphaShape(np.empty((0, 3, 2)), 0.0)
     area, radius = _areas_and_radii(xy, corners)
     order = radius.argsort()
     kept = order[: _needed(corners, left, order, radius)]
-    return AlphaShape(xy[corners[kept]] + given[0], float(radius[kept[-1]]), float(area[kept].sum()))
+    return AlphaShape(xy[corners[kept]] + given[0], float(area[kept].sum()))
 
 
 @compiled

@@ -42,7 +42,7 @@ def surface(xy: Floats, x_deg: Floats, y_deg: Floats) -> Floats:
 
 
 def merges(positions_deg: ArrayLike, grid_steps: int = 200) -> Merges:
-    """CODE's groups at every threshold, from one descent through the surface."""
+    """CODE's groups at every threshold, from one descent through the passes between the surface's hills."""
     xy = as_positions(positions_deg)
     apart = distances(xy, xy)
     midpoints = (xy + xy[np.where(apart > 0, apart, np.inf).argmin(axis=1)]) / 2
@@ -55,41 +55,76 @@ def merges(positions_deg: ArrayLike, grid_steps: int = 200) -> Merges:
     height = np.pad(surface(xy, x, y), 1, constant_values=-1.0)
     cells = np.ravel_multi_index((x.searchsorted(xy[:, 0]) + 1, y.searchsorted(xy[:, 1]) + 1), height.shape)
     distinct, first, owner = np.unique(cells, return_index=True, return_inverse=True)
-    dot_in = np.full(height.size, -1)
-    dot_in[distinct] = first
-    order = np.argsort(-height, axis=None)[: len(x) * len(y)]
+    peaks, ends = np.empty(height.size, np.int64), np.empty((4 * height.size + len(distinct), 2), np.int64)
+    levels = np.empty(len(ends))
+    count = _passes(height.ravel(), height.shape[1], distinct, peaks, ends, levels)
+    order = np.argsort(-levels[:count], kind="stable")
     found = np.zeros((len(distinct) - 1, 3), np.int64)
-    _flood(order, height.shape[1], np.full(height.size, -1), dot_in, found)
+    _flood(order, ends, first, np.arange(ends[:count].max() + 1), found)
     twins = np.flatnonzero(first[owner] != np.arange(len(xy)))
     return Merges(
         np.vstack([np.column_stack([first[owner[twins]], twins]), found[:, :2]]),
-        np.r_[np.full(len(twins), np.inf), height.ravel()[found[:, 2]]],
+        np.r_[np.full(len(twins), np.inf), levels[found[:, 2]]],
     )
 
 
 @compiled
-def _flood(order: Ints, width: int, parent: Ints, dot_in: Ints, found: Ints) -> None:
-    """Join cells from the highest down; note the two dots and the cell wherever regions with dots meet."""
-    count = 0
-    for cell in order:
-        if count == len(found):
-            return
-        parent[cell] = root = cell
-        for offset in (-width - 1, -width, -width + 1, -1, 1, width - 1, width, width + 1):
+def _passes(height: Floats, width: int, dots: Ints, hill: Ints, ends: Ints, levels: Floats) -> int:
+    """Each cell belongs to the hill that it climbs to. List the levels at which hills touch, and dots join theirs.
+
+    The dots are numbered first, and then the hills. Returns the length of the list.
+    """
+    offsets, hills = (1, width - 1, width, width + 1), len(dots)
+    for cell in range(width + 1, len(height) - width - 1):
+        # Of equal neighbours the later counts as higher, so that a plain is one hill.
+        above, top = cell, height[cell]
+        for offset in offsets:
+            if height[cell + offset] >= top:
+                above, top = cell + offset, height[cell + offset]
+        for offset in offsets:
+            if height[cell - offset] > top:
+                above, top = cell - offset, height[cell - offset]
+        hill[cell] = above
+        if above == cell:
+            hill[cell], hills = -hills, hills + 1
+    for cell in range(width + 1, len(height) - width - 1):
+        peak = cell
+        while hill[peak] > 0:
+            peak = hill[peak]
+        name, walker = hill[peak], cell
+        while hill[walker] > 0:
+            onward = hill[walker]
+            hill[walker], walker = name, onward
+    count = len(dots)
+    for dot in range(count):
+        ends[dot, 0], ends[dot, 1], levels[dot] = dot, -hill[dots[dot]], height[dots[dot]]
+    for cell in range(width + 1, len(height) - width - 1):
+        for offset in offsets:
             other = cell + offset
-            if parent[other] < 0:
-                continue
-            while parent[other] != other:
-                parent[other] = parent[parent[other]]
-                other = parent[other]
-            if other == root:
-                continue
-            if dot_in[root] >= 0 and dot_in[other] >= 0:
-                found[count, 0], found[count, 1], found[count, 2] = dot_in[root], dot_in[other], cell
+            if height[other] >= 0 and hill[other] != hill[cell] and height[cell] >= 0:
+                ends[count, 0], ends[count, 1] = -hill[cell], -hill[other]
+                levels[count] = min(height[cell], height[other])
                 count += 1
-            dot_in[other] = max(dot_in[other], dot_in[root])
-            parent[root] = other
-            root = other
+    return count
+
+
+@compiled
+def _flood(order: Ints, ends: Ints, dots: Ints, parent: Ints, found: Ints) -> None:
+    """Join from the highest pass down; note the two dots and the pass wherever regions with dots meet.
+
+    A region goes by its lowest number, which is a dot's if it holds one.
+    """
+    count = 0
+    for place in order:
+        a, b = ends[place, 0], ends[place, 1]
+        while parent[a] != a:
+            parent[a] = a = parent[parent[a]]
+        while parent[b] != b:
+            parent[b] = b = parent[parent[b]]
+        parent[max(a, b)] = min(a, b)
+        if a != b and max(a, b) < len(dots):
+            found[count, 0], found[count, 1], found[count, 2] = dots[a], dots[b], place
+            count += 1
 
 
 @warm_up

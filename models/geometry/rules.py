@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import shapely
 from numpy.typing import ArrayLike
-from scipy.cluster.hierarchy import linkage
 
 from dotlab.models.arrays import Floats, Ints, distances, nearest_neighbour_distances
 from dotlab.models.geometry import code
 from dotlab.models.geometry.growing_window import merging_windows_deg
+from dotlab.models.geometry.hull import hull_area_deg2
 from dotlab.models.geometry.occupancy import occupancy_deg2
 from dotlab.models.geometry.window.search import CountCurve, count_curve
 
@@ -51,6 +50,8 @@ def _growing(xy: Floats) -> CountCurve:
 
 
 def _linked(method: str, xy: Floats) -> CountCurve:
+    from scipy.cluster.hierarchy import linkage  # slow to import, and needed only for arrays that are not cached
+
     return _curve(linkage(distances(xy, xy)[np.triu_indices(len(xy), 1)], method)[:, 2] if len(xy) > 1 else [])
 
 
@@ -107,7 +108,7 @@ def family_of(model: str) -> str:
 
 
 def _hull_area(xy: Floats, scales_deg: Floats) -> Floats:
-    return 1 + shapely.multipoints(xy).convex_hull.area / scales_deg**2
+    return 1 + hull_area_deg2(xy) / scales_deg**2
 
 
 def _occupancy(xy: Floats, scales_deg: Floats) -> Floats:

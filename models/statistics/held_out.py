@@ -3,6 +3,7 @@
 import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
+from dotlab.models.statistics.units import joint
 
 
 def deal_folds(n_dots: Floats, folds: int, rng: np.random.Generator) -> Ints:
@@ -40,7 +41,7 @@ def others_median(array: Ints, participant: Ints, response: Floats) -> Floats:
     order = np.lexsort((response, array))
     ranked, of_array = response[order], array[order]
     start, size = np.searchsorted(of_array, of_array), np.bincount(of_array)[of_array]
-    pair = np.unique(of_array * (participant.max() + 1) + participant[order], return_inverse=True)[1]
+    pair = joint(of_array, participant[order])
     own = np.bincount(pair)
     # How many of the others' responses to its array rank below each response.
     by_pair = np.argsort(pair, kind="stable")

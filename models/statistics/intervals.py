@@ -1,11 +1,9 @@
 """Estimates with 95% intervals, and the ways of getting them that several models share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
 from scipy.special import stdtr, stdtrit
 
 from dotlab.models.arrays import Floats, Ints
@@ -27,9 +25,6 @@ class Interval:
 
     def holds(self, value: float) -> bool:
         return bool(self.low <= value <= self.high)
-
-    def excludes(self, value: float) -> bool:
-        return bool(value < self.low or value > self.high)
 
 
 def t_interval(estimate: float, standard_error: float, degrees_of_freedom: float) -> Interval:
@@ -68,18 +63,7 @@ def percentile_interval(estimate: float, resampled: Floats) -> Interval:
     return Interval(float(estimate), float(min(low, estimate)), float(max(high, estimate)))
 
 
-def jackknife(statistic: Callable[[Floats], ArrayLike], unit: Ints) -> list[Interval]:
-    """Intervals from leaving out each unit in turn. `statistic` takes a weight for each row."""
-    whole = np.asarray(statistic(np.ones(len(unit))), dtype=float)
-    names = np.unique(unit)
-    if len(names) < 2:
-        return [Interval(float(value)) for value in whole]
-    partial = np.array([statistic(1.0 * (unit != name)) for name in names])
-    errors = np.sqrt((len(names) - 1) * partial.var(axis=0))
-    return [t_interval(value, error, len(names) - 1) for value, error in zip(whole, errors, strict=True)]
-
-
-def crossed_weights(array: Ints, participant: Ints, resamples: int, rng: np.random.Generator) -> list[Floats]:
+def _crossed_weights(array: Ints, participant: Ints, resamples: int, rng: np.random.Generator) -> list[Floats]:
     """How often each array and each participant is drawn in each bootstrap sample. Both are samples."""
     weights = []
     for unit in (array, participant):
@@ -92,23 +76,14 @@ def crossed_weights(array: Ints, participant: Ints, resamples: int, rng: np.rand
 
 def crossed_mean(values: Floats, array: Ints, participant: Ints, resamples: int, rng: np.random.Generator) -> Interval:
     """The mean over trials, with an interval that allows for other arrays and other participants."""
-    by_array, by_person = crossed_weights(array, participant, resamples, rng)
+    from scipy.sparse import coo_array
+
+    by_array, by_person = _crossed_weights(array, participant, resamples, rng)
     total, count = (
         np.sum(by_array @ coo_array((cell, (array, participant))).tocsr() * by_person, axis=1)
         for cell in (values, np.ones(len(values)))
     )
     return percentile_interval(values.mean(), total[count > 0] / count[count > 0])
-
-
-def difference(
-    a: float, b: float, errors: tuple[float, float], freedoms: tuple[float, float]
-) -> tuple[Interval, float]:
-    """Welch's interval and p-value for a − b, from independent estimates."""
-    variances = np.square(errors)
-    if not variances.sum() > 0:
-        return Interval(a - b), np.nan
-    parts = a - b, np.sqrt(variances.sum()), variances.sum() ** 2 / np.sum(variances**2 / freedoms)
-    return t_interval(*parts), t_test(*parts)
 
 
 def simulated_p_value(observed: float, simulated: Floats) -> float:

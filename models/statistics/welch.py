@@ -10,6 +10,7 @@ import numpy as np
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.statistics.intervals import Interval, t_interval
 from dotlab.models.statistics.testing import Test, student
+from dotlab.models.statistics.units import centred
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def linear_contrast(values: Floats, design: Floats, weights: Floats, group: Ints
 
 def correlation_test(x: Floats, y: Floats, group: Ints) -> Tested | None:
     """Pearson's R about each group's own means, with Fisher's interval."""
-    x, y = (values - (np.bincount(group, values) / np.bincount(group))[group] for values in (x, y))
+    x, y = centred(x, group), centred(y, group)
     freedom = len(x) - group.max() - 2
     if freedom < 2 or min(np.ptp(x), np.ptp(y)) < 1e-9:
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ class Pair:
         return self.name.startswith("practice")
 
 
+@lru_cache(maxsize=20_000)  # every simulated observer of a set asks again
 def dewind_features(array: Array) -> tuple[float, float]:
     """Size and Spacing (DeWind et al., 2015), with the hull as the field area."""
     area = float(np.pi / 4 * (array.size_deg**2).sum())

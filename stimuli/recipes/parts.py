@@ -23,6 +23,7 @@ from dotlab.settings import (
     Range,
     Settings,
     Whole,
+    as_list,
 )
 from dotlab.stimuli.light import ColorName
 
@@ -43,20 +44,13 @@ class Masks(Settings):
     line_deg: Positive
 
 
-def _listed(value: Any) -> Any:
-    """One value stands for a list of it, and a null for an empty one."""
-    if value is None:
-        return []
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _distinct(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("holds a value twice")
     return values
 
 
-Several = Annotated[list[Item], BeforeValidator(_listed), Field(min_length=1), AfterValidator(_distinct)]
+Several = Annotated[list[Item], BeforeValidator(as_list), Field(min_length=1), AfterValidator(_distinct)]
 
 
 class ExactNumbers(Settings):
@@ -105,7 +99,7 @@ class DotArrays(Settings):
     field: Area
     positions: str | None = None
     masks: Masks
-    colors: Annotated[list[ColorName], BeforeValidator(_listed)] = []
+    colors: Annotated[list[ColorName], BeforeValidator(as_list)] = []
     color_by: ColorBy = "random"
     lines: Lines = Lines()
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from dotlab.analysis import analyze as module
-from dotlab.analysis.figures import Picture
+from dotlab.analysis.report.pictures import Picture
 
 
 def _no_picture(draw, arguments, size_in, source) -> Picture:

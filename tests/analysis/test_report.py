@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from dotlab.analysis import analyze as analyze_module
-from dotlab.analysis import cache
 from dotlab.analysis.demo import run_demo
-from dotlab.analysis.figures import COLUMN_IN, PAGE_IN, Picture, draw_picture, short_labels
+from dotlab.analysis.figures import COLUMN_IN, PAGE_IN, short_labels
+from dotlab.analysis.report.pictures import Picture, draw_picture
 from dotlab.errors import InputError
 from dotlab.experiments.session.simulate import simulate
 from tests.window import ROOT
@@ -58,8 +58,7 @@ def clipped(monkeypatch):
         return picture
 
     monkeypatch.setattr(analyze_module, "draw_picture", draw_and_look)
-    monkeypatch.setattr(cache, "_key", lambda function, job, key=cache._key: key(function.__name__, job))
-    monkeypatch.setattr(cache, "run_all", lambda function, jobs, label: [function(*job) for job in jobs])
+    monkeypatch.setattr(analyze_module, "is_shipped", lambda draw: False)
     return found
 
 

@@ -16,9 +16,9 @@ from tests.rivals.comparison import NUMBER_ONLY, OTHER_CUES, Observer, design, s
 RUNS, OBSERVERS = 200, 500
 
 
-def fitted(table, intervals):
+def fitted(table, profiled):
     trials = trials_of(table.assign(chose_a=table.response == "a"))
-    return trials, observe(trials, intervals)
+    return trials, observe(trials, profiled)
 
 
 def varied(rng, **own):
@@ -36,7 +36,7 @@ def coverage(count, rng, uneven=False):
             table = table[
                 rng.random(len(table)) < rng.beta(2, 1, (count, 40))[table.index // len(design(name)), table.n_a % 40]
             ]
-        return zip(given, fitted(table, intervals=True)[1], strict=True)
+        return zip(given, fitted(table, profiled=None)[1], strict=True)
 
     held = {"w": [], "number": [], "size": [], "spacing": [], "pse": []}
     for given, found in fits("pairs-ratios", [varied(rng) for _ in range(count)]):
@@ -61,7 +61,7 @@ def rates(name, observer, people, runs, rng, fresh=False):
     for run in range(runs):
         if fresh or not run:
             own = [replace(observer, noise=observer.noise * np.exp(rng.normal(0, 0.2))) for _ in range(size)]
-            trials, pool = fitted(study(design(name), own, rng), intervals=False)
+            trials, pool = fitted(study(design(name), own, rng), profiled=())
             evidence = None if fresh else evidence_of(trials, pool)
             row = np.cumsum([bool(one.strategy) for one in pool]) - 1
             followed.update(one.rival or ("number" if one.weber else "nothing") for one in pool)

@@ -10,7 +10,7 @@ from dotlab.analysis.findings import judge
 from dotlab.analysis.paradigms.number.claims import clustering_claim, feedback_claim
 from dotlab.analysis.paradigms.number.effects import Analysis
 from dotlab.analysis.paradigms.number.feedback import compare_feedback
-from dotlab.analysis.paradigms.number.trials import INDEX, Cues, Trials, cues_of
+from dotlab.analysis.paradigms.number.trials import INDEX, Cues, Trials, cues_of, rival_occupancies
 from dotlab.experiments.config import load_config
 from dotlab.models.estimation.censored_law import mean_of_laws
 from dotlab.models.estimation.slips import Line, slips
@@ -45,7 +45,11 @@ class Shown:
 @cache
 def shown(name):
     arrays = generate(load_config().blueprint(name)).main
-    return Shown(name, arrays, cues_of(arrays, pd.DataFrame([measure(array, 4, 1) for array in arrays])))
+    return Shown(
+        name,
+        arrays,
+        cues_of(pd.DataFrame([measure(array, 4, 1) for array in arrays]), list(map(rival_occupancies, arrays))),
+    )
 
 
 def clustering_rates(set_name, observer, runs, rng, people=11, trials=None):

@@ -125,7 +125,7 @@ def test_no_ones_answer_to_an_array_enters_a_prediction_of_it(layouts, rng):
     fold = np.arange(len(layouts.each)) % 4
     held = fold[answers.array] == 2
     changed = Answers(**vars(answers) | {"residual": np.where(held, -answers.residual, answers.residual)})
-    before, after = (held_out(layouts.candidates["window"], one, fold) for one in (answers, changed))
+    before, after = (held_out(layouts.candidates, one, fold)["window"] for one in (answers, changed))
     assert after[held] == pytest.approx(before[held]) and after[~held] != pytest.approx(before[~held], abs=1e-3)
     model = Predictions(np.arange(3.0), np.tile(np.arange(3, dtype=np.int16), (2, 1)))
     assert list(held_out_counts(model, np.arange(2), np.array([0.0, 2]), np.arange(2))) == [2, 0]

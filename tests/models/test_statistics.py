@@ -6,8 +6,9 @@ import statsmodels.api as sm
 from scipy import stats
 
 from dotlab.models.statistics.held_out import held_out_regression, others_median
-from dotlab.models.statistics.intervals import difference, mean_interval
+from dotlab.models.statistics.intervals import mean_interval
 from dotlab.models.statistics.regression import correlation, correlation_p_value, partial_correlation
+from dotlab.models.statistics.welch import linear_contrast
 
 
 def test_a_held_out_prediction_does_not_depend_on_its_own_fold(rng):
@@ -30,5 +31,7 @@ def test_the_plain_statistics_match_scipy_and_statsmodels(rng):
     assert partial_correlation(a, b, c) == pytest.approx(stats.pearsonr(residual(a), residual(b)).statistic)
     assert astuple(mean_interval(a))[1:] == pytest.approx(stats.ttest_1samp(a, 0).confidence_interval())
     welch = stats.ttest_ind(a, b[:7], equal_var=False)
-    change, p_value = difference(a.mean(), b[:7].mean(), (stats.sem(a), stats.sem(b[:7])), (11, 6))
-    assert (change.low, change.high, p_value) == pytest.approx((*welch.confidence_interval(), welch.pvalue))
+    group = np.repeat([0, 1], [12, 7])
+    found = linear_contrast(np.r_[a, b[:7]], np.eye(2)[group], np.array([1, -1]), group)
+    assert astuple(found.value)[1:] == pytest.approx(welch.confidence_interval())
+    assert found.test.p_value == pytest.approx(welch.pvalue)

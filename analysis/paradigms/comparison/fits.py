@@ -69,7 +69,7 @@ class ComparisonFit:
 
 def fit(data: Dataset) -> ComparisonFit:
     trials = trials_of(data.trials)
-    observers = observe(trials, intervals=True)
+    observers = observe(trials, profiled=None)
     pooled, evidence = pool(trials, observers), evidence_of(trials, observers)
     conclusions, everyone = conclude(trials, observers, evidence), [*observers, *filter(None, [pooled])]
     weighed = [one.name for one in observers if one.strategy]
@@ -174,7 +174,7 @@ def measures(data: Dataset) -> Iterator[Estimate]:
     trials = trials_of(data.trials)
     peers = [trials_of(peer.trials) for peer in data.peers if peer.task == data.task] if trials.standards else []
     point = "pse" if len({number for own in (trials, *peers) for number in own.standards}) == 1 else "pse_ratio"
-    for one in observe(trials, intervals=False):
+    for one in observe(trials, profiled=()):
         if one.weber:
             yield Estimate(one.name, WEBER.name, "default", "w", one.weber.parameters["w"])
         for series, own in one.equalities.items():

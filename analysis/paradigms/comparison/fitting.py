@@ -40,6 +40,10 @@ def lapsing(model: ChoiceModel) -> ChoiceModel:
     return replace(model, parameters=(*own, replace(lapse, prior_b=LAPSE_PRIOR)))
 
 
+def among(reported: Collection[str], profiled: Collection[str] | None) -> list[str]:
+    return [name for name in reported if profiled is None or name in profiled]
+
+
 def fit_people(model: ChoiceModel, people: Sequence[Choices], profiled: Collection[str]) -> list[ChoiceFit]:
     """`model` has its lapse rate already."""
     return [_widened(model, one, fit) for one, fit in zip(people, fit_each(model, people, profiled), strict=True)]

@@ -14,7 +14,7 @@ from dotlab.analysis.paradigms.comparison.conclusions import conclude
 from dotlab.analysis.paradigms.comparison.observers import evidence_of, observe
 from dotlab.analysis.paradigms.comparison.trials import trials_of
 from dotlab.analysis.paradigms.paradigm import Plan, Question
-from dotlab.analysis.paradigms.sizes import study_sizes
+from dotlab.analysis.paradigms.sizes import simulate_sizes, study_sizes
 from dotlab.errors import InputError
 from dotlab.experiments.config import Config
 from dotlab.experiments.session.simulate import simulated_rows
@@ -50,7 +50,7 @@ def plan(config: Config, task: str, question: Question, condition: Condition) ->
     )
     lengths = dict.fromkeys(trials for _, trials in sizes)
     jobs = [(table.groupby("participant").head(trials), question, trials) for trials in lengths]
-    return Plan([record for own in run_all(_studies, jobs, "Simulating studies") for record in own], MEANINGS)
+    return Plan([record for own in simulate_sizes(_studies, jobs) for record in own], MEANINGS)
 
 
 def _people(config: Config, task: str, question: Question, condition: Condition, numbers: range) -> pd.DataFrame:
@@ -77,7 +77,7 @@ def _varied(config: Config, task: str, factor: float) -> Config:
 
 def _studies(table: pd.DataFrame, question: Question, length: int) -> list[dict[str, Any]]:
     trials = trials_of(table)
-    observers = observe(trials, intervals=True)
+    observers = observe(trials, profiled=("w", "pse_ratio"))
     evidence, row = evidence_of(trials, observers), np.cumsum([bool(one.strategy) for one in observers]) - 1
     intervals = {
         "w_error": [one.weber.parameters["w"] for one in observers if one.weber],

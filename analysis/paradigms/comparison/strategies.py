@@ -1,12 +1,12 @@
 """What each observer's choices follow: DeWind et al.'s weights, and the single cue that lies nearest to them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import chdtri, xlogy
 
-from dotlab.analysis.paradigms.comparison.fitting import fit_people, lapsing
+from dotlab.analysis.paradigms.comparison.fitting import among, fit_people, lapsing
 from dotlab.analysis.paradigms.comparison.trials import Trials
 from dotlab.models.arrays import Floats
 from dotlab.models.choice.choices import Choices
@@ -127,19 +127,21 @@ def cue_model(trials: Trials, fitted: Sequence[str]) -> ChoiceModel:
     return lapsing(trials.shifted(CUES.tied(CUES.name, **held) if held else CUES))
 
 
-def strategies(trials: Trials, people: Mapping[str, Choices], intervals: bool) -> dict[str, Strategy]:
+def strategies(trials: Trials, people: Mapping[str, Choices], profiled: Collection[str] | None) -> dict[str, Strategy]:
     alike: dict[Layout, list[str]] = {}
     for name, choices in people.items():
         alike.setdefault(layout_of(choices), []).append(name)
     found: dict[str, Strategy] = {}
     for layout, names in alike.items():
-        found |= zip(names, _alike(trials, layout, [people[name] for name in names], intervals), strict=True)
+        found |= zip(names, _alike(trials, layout, [people[name] for name in names], profiled), strict=True)
     return found
 
 
-def _alike(trials: Trials, layout: Layout, people: list[Choices], intervals: bool) -> Iterator[Strategy]:
+def _alike(
+    trials: Trials, layout: Layout, people: list[Choices], profiled: Collection[str] | None
+) -> Iterator[Strategy]:
     model, has_rivals = cue_model(trials, layout.fitted), bool(set(layout.fitted) - {NUMBER})
-    fits = fit_people(model, people, (*layout.apart, "bias", "lapse") if intervals and has_rivals else ())
+    fits = fit_people(model, people, among((*layout.apart, "bias", "lapse"), profiled) if has_rivals else ())
     # A cue that rests on something unknown cannot be named.
     unknown = [index for index, name in enumerate(WEIGHTS) if name != NUMBER and name not in trials.known]
     cues = [cue for cue in SINGLE_CUES if not any(cue.axis[index] for index in unknown)]

@@ -12,6 +12,7 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.model import ChoiceModel
 from dotlab.models.choice.standard import standard_side
+from dotlab.models.statistics.units import rows_of_each
 
 CUES = ("size", "spacing")
 UNGROUPED = "none"
@@ -58,7 +59,7 @@ class Trials:
     @cached_property
     def rows(self) -> list[Ints]:
         """Each participant's trials."""
-        return np.split(np.argsort(self.person, kind="stable"), np.cumsum(np.bincount(self.person))[:-1])
+        return rows_of_each(self.person)
 
     @cached_property
     def standards(self) -> list[int]:

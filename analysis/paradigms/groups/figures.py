@@ -1,15 +1,20 @@
 """The figures of the default analyses."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import BLUE, GREY, SKY, by_participant, level_colours, short_labels, with_intervals
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.grouping.scales import OwnFit
 from dotlab.models.statistics.intervals import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_CURVES = 200
 

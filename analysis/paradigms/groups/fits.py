@@ -66,7 +66,7 @@ def fit_groups(data: Dataset) -> GroupsFit:
         windows = windows_by_duration(layouts, answers, durations_ms, evidence.windows)
         by_duration = {ms: summarised(fits, data.people) for ms, fits in windows.items()}
         if evidence.on_proven:
-            proven_window = typical_scale(evidence.on_proven.windows).scale
+            proven_window = typical_scale(evidence.on_proven.windows, with_gain=False).scale
     return GroupsFit(
         data.people,
         len(answers),

@@ -7,7 +7,7 @@ import numpy as np
 from dotlab.analysis.dataset import Dataset
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.group_counts import count_only_predictions, held_out_counts
-from dotlab.models.estimation.grouping.answers import Answers, own_terms, rows_of_each
+from dotlab.models.estimation.grouping.answers import Answers, own_terms
 from dotlab.models.estimation.grouping.comparison import NUMBER_ALONE, Comparison, share_explained
 from dotlab.models.estimation.grouping.crossed import trial_mean
 from dotlab.models.estimation.grouping.layouts import Layouts
@@ -16,6 +16,7 @@ from dotlab.models.geometry.rules import COUNT_ONLY
 from dotlab.models.statistics.held_out import held_out_regression
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.regression import correlation
+from dotlab.models.statistics.units import joint, rows_of_each
 
 MIN_ARRAYS_TO_HOLD_OUT = 10
 OTHERS = "other_observers"
@@ -61,7 +62,7 @@ def held_out_scores(
 
 def _others_residual(answers: Answers) -> Floats:
     """The others' mean residual on each trial's array, shrunk as far as suits these data best."""
-    pair = np.unique(answers.person * (answers.array.max() + 1) + answers.array, return_inverse=True)[1]
+    pair = joint(answers.person, answers.array)
     total, count = (
         np.bincount(answers.array, values)[answers.array] - np.bincount(pair, values)[pair]
         for values in (answers.residual, None)

@@ -5,21 +5,13 @@ from collections.abc import Iterator
 from dotlab.analysis.paradigms.groups.fits import GroupsFit
 from dotlab.analysis.paradigms.groups.held_out import OTHERS
 from dotlab.analysis.paradigms.paradigm import Cell
+from dotlab.analysis.references import CODE, IM
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
 from dotlab.models.estimation.grouping.answers import STRAY_FACTOR, STRAY_SDS
 from dotlab.models.estimation.grouping.layouts import SCALES, TRIAL_SDS
 from dotlab.models.estimation.grouping.scales import EXPONENT_SD, LOG_GAIN_SD, PART_SD
 from dotlab.models.geometry.rules import RULES
-
-IM = (
-    "Im, H. Y., Zhong, S., & Halberda, J. (2016). Grouping by proximity and the visual impression of approximate "
-    "number in random dot arrays. Vision Research, 126."
-)
-CODE = (
-    "van Oeffelen, M. P., & Vos, P. G. (1982). Configurational effects on the enumeration of dots: Counting by "
-    "groups. Memory & Cognition, 10, 396–404."
-)
 
 
 def methods(cell: Cell[GroupsFit]) -> Iterator[Method]:

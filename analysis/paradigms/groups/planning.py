@@ -11,7 +11,7 @@ from dotlab.analysis.findings import judge
 from dotlab.analysis.paradigms.groups.claims import DURATION, POSITIONS, RULE, claims_from
 from dotlab.analysis.paradigms.groups.inputs import layouts_of
 from dotlab.analysis.paradigms.paradigm import Plan, Question
-from dotlab.analysis.paradigms.sizes import study_sizes
+from dotlab.analysis.paradigms.sizes import simulate_sizes, study_sizes
 from dotlab.experiments.config import Config
 from dotlab.experiments.observers.groups import GroupsObserver
 from dotlab.experiments.tasks.estimation import Estimation
@@ -23,7 +23,6 @@ from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, Layout, 
 from dotlab.models.estimation.grouping.typical import typical_scale
 from dotlab.models.geometry.rules import RULES, counts_by, family_of
 from dotlab.models.statistics.held_out import deal_folds
-from dotlab.workers import run_all
 
 MEANINGS = {
     "own_window_error_deg": "95% of participants' own windows fall within this of the truth (°)",
@@ -42,7 +41,7 @@ def plan(config: Config, task: str, question: Question, condition: Condition) ->
     sizes, layouts = study_sizes(question, settings.stimuli, len(arrays)), layouts_of(arrays, Cache())
     counts = layouts.counts[model] if model in RULES else np.array([counts_by(model, x.xy, SCALES) for x in arrays])
     jobs = [(settings, question, config.analysis.folds, layouts.each, counts, *size) for size in sizes]
-    return Plan(run_all(_studies, jobs, "Simulating studies"), MEANINGS)
+    return Plan(simulate_sizes(_studies, jobs), MEANINGS)
 
 
 def _studies(
@@ -51,12 +50,13 @@ def _studies(
     """`counts` is what the observer's model makes of each array at each of SCALES."""
     rng, usual = stream(question.seed, f"{people} {trials}"), cast(GroupsObserver, task.observer)
     usual = usual.model_copy(update={"participant_sd": usual.participant_sd or question.spread})
+    whole = Layouts(each)
     person, array = np.repeat(np.arange(people), trials), np.tile(np.arange(trials), people)
     shown, errors = defaultdict[str, list[bool]](list), defaultdict[str, list[float]](list)
     for run in range(question.runs):
         if run == 0 or (trials < len(each) and run % _RUNS_ON_ONE_CHOICE_OF_ARRAYS == 0):
             chosen = rng.permutation(len(each))[:trials]
-            layouts, own_counts = Layouts([each[index] for index in chosen]), counts[chosen]
+            layouts, own_counts = whole.among(chosen), counts[chosen]
         observers = [usual.for_participant(rng) for _ in range(people)]
         sessions = [_session(task, one, layouts.n_dots, own_counts, rng) for one in observers]
         duration_ms, response = np.concatenate(sessions, axis=1)
@@ -73,7 +73,8 @@ def _studies(
         if usual.model == "window" and not usual.window_by_duration_ms:
             own = evidence.windows.own
             errors["own_window_error_deg"] += [own[one].scale.estimate - observers[one].window_deg for one in own]
-            errors["window_error_deg"].append(typical_scale(evidence.windows).scale.estimate - usual.window_deg)
+            typical = typical_scale(evidence.windows, with_gain=False)
+            errors["window_error_deg"].append(typical.scale.estimate - usual.window_deg)
     precision = {name: _within_95(values) for name, values in errors.items()}
     return {"participants": people, "trials": trials, **precision} | {name: np.mean(x) for name, x in shown.items()}
 

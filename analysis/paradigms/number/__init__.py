@@ -52,4 +52,7 @@ _NUMBER = Paradigm(
     instruction="estimate how many dots there were, without counting",
     demo=Demo(8, _truth),
 )
-PARADIGMS = [_NUMBER, replace(_NUMBER, name="number-feedback", title="Estimating number with feedback")]
+PARADIGMS = [
+    _NUMBER,
+    replace(_NUMBER, name="number-feedback", title="Estimating number with feedback", looks_at=("number",)),
+]

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from dotlab.analysis.paradigms.number.trials import INDEX, Trials, rows_of_each
+from dotlab.analysis.paradigms.number.trials import INDEX, Trials
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.answer_noise import Answers
-from dotlab.models.estimation.censored_law import Laws, fit_laws, log_answers
+from dotlab.models.estimation.censored_law import Laws, fit_laws
 from dotlab.models.estimation.cue_regression import Design, Influence, Slope, make_design, sharing_a_number
+from dotlab.models.estimation.power_law import log_answers
+from dotlab.models.statistics.units import rows_of_each
 
 # Below this share of its SD, what the other cues leave of a cue is mostly their own curvature.
 SEPARABLE_SHARE = 0.15

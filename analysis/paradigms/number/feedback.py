@@ -8,13 +8,15 @@ from scipy.special import kolmogorov
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.paradigms.number.effects import Analysis, Regression
-from dotlab.analysis.paradigms.number.trials import CUES, Trials, recorded, rows_of_each, trials_of, values_of
+from dotlab.analysis.paradigms.number.trials import CUES, Trials, recorded, trials_of, values_of
 from dotlab.analysis.wording import listed
 from dotlab.models.arrays import Floats
 from dotlab.models.estimation.cue_regression import Influence, Slope, number_bends
-from dotlab.models.statistics.intervals import Interval, mean_interval, t_interval
+from dotlab.models.statistics.intervals import Interval, mean_interval
 from dotlab.models.statistics.regression import line
-from dotlab.models.statistics.testing import Test, one_sample, student
+from dotlab.models.statistics.testing import Test, one_sample
+from dotlab.models.statistics.units import rows_of_each
+from dotlab.models.statistics.welch import linear_contrast
 from dotlab.stimuli.recipes import DotsRecipe
 
 # Two sets may differ in these and still be samples of one kind of array.
@@ -168,7 +170,6 @@ def _slope_change(plain: Trials, taught: Trials, within: bool) -> Change | None:
         return None
     if within:
         return Change(before.mean(), after.mean(), mean_interval(after - before), one_sample(after - before))
-    variances = np.array([one.var(ddof=1) / len(one) for one in (before, after)]) + 1e-30
-    freedom = variances.sum() ** 2 / np.sum(variances**2 / [len(before) - 1, len(after) - 1])
-    welch = after.mean() - before.mean(), np.sqrt(variances.sum()), freedom
-    return Change(before.mean(), after.mean(), t_interval(*welch), student(*welch))
+    group = np.repeat([0, 1], [len(before), len(after)])
+    welch = linear_contrast(np.r_[before, after], np.eye(2)[group], np.array([-1.0, 1.0]), group)
+    return welch and Change(before.mean(), after.mean(), welch.value, welch.test)

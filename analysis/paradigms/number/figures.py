@@ -1,14 +1,19 @@
 """The figures of the default analyses of number."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import BLUE, GREY, SKY, equality, level_colours, short_labels, with_intervals
 from dotlab.models.arrays import Floats
 from dotlab.models.statistics.intervals import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_CURVES = 200
 

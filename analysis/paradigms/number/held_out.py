@@ -6,11 +6,11 @@ import numpy as np
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.models.arrays import Floats
-from dotlab.models.estimation.censored_law import log_answers
-from dotlab.models.estimation.clustering import centred
+from dotlab.models.estimation.power_law import log_answers
 from dotlab.models.statistics.held_out import deal_folds, held_out_regression, number_curve, others_median
 from dotlab.models.statistics.intervals import Interval, crossed_mean
 from dotlab.models.statistics.regression import correlation
+from dotlab.models.statistics.units import centred
 
 MIN_ARRAYS_TO_HOLD_OUT = 15
 

@@ -10,22 +10,10 @@ from dotlab.analysis.paradigms.number.effects import Clustering
 from dotlab.analysis.paradigms.number.feedback import Feedback
 from dotlab.analysis.paradigms.number.fits import NumberFit
 from dotlab.analysis.paradigms.number.trials import CUES
+from dotlab.analysis.references import ALLIK, IM, ODIC
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import counted, listed
 from dotlab.models.estimation.censored_law import LAPSE_PRIOR, LOGNORMAL_MARGIN, TRIALS_TO_KNOW_NOISE
-
-IM = (
-    "Im, H. Y., Zhong, S., & Halberda, J. (2016). Grouping by proximity and the visual impression of approximate "
-    "number in random dot arrays. Vision Research, 126."
-)
-ODIC = (
-    "Odic, D., Im, H. Y., Eisinger, R., Ly, R., & Halberda, J. PsiMLE: A maximum-likelihood approach to estimating "
-    "psychophysical scaling and variability more reliably, efficiently, and flexibly. Behavior Research Methods."
-)
-ALLIK = (
-    "Allik, J., & Tuulmets, T. (1991). Occupancy model of perceived numerosity. Perception & Psychophysics, 49, "
-    "303–314."
-)
 
 
 def methods(data: Dataset, found: NumberFit) -> Iterator[Method]:

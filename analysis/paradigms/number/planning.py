@@ -11,9 +11,9 @@ from dotlab.analysis.findings import CANNOT_TELL, judge
 from dotlab.analysis.paradigms.number.claims import clustering_claim, feedback_claim
 from dotlab.analysis.paradigms.number.effects import Analysis
 from dotlab.analysis.paradigms.number.feedback import Untestable, compare_feedback, unlike_recipes
-from dotlab.analysis.paradigms.number.trials import INDEX, Cues, Trials, cues_of
+from dotlab.analysis.paradigms.number.trials import INDEX, Cues, Trials, cues_of, rival_occupancies
 from dotlab.analysis.paradigms.paradigm import Plan, Question
-from dotlab.analysis.paradigms.sizes import study_sizes, within_95
+from dotlab.analysis.paradigms.sizes import simulate_sizes, study_sizes, within_95
 from dotlab.experiments.config import Config
 from dotlab.experiments.observers.number import NumberObserver
 from dotlab.experiments.tasks.estimation import Estimation
@@ -71,7 +71,7 @@ def plan(config: Config, task: str, question: Question, condition: Condition) ->
             control = Untestable(reason) if (reason := unlike_recipes(recipes)) else _simulated(config, name)
             within = {name, task} <= set(config.protocol.all_tasks)
     jobs = [(simulated, control, within, question, *size) for size in sizes]
-    return Plan(run_all(_studies, jobs, "Simulating studies"), MEANINGS)
+    return Plan(simulate_sizes(_studies, jobs), MEANINGS)
 
 
 def _simulated(config: Config, task: str) -> Simulated:
@@ -85,7 +85,7 @@ def _simulated(config: Config, task: str) -> Simulated:
         Line(*settings.line) if settings.response == "line" else Line(),
         [f"{settings.stimuli} {array.name}" for array in arrays],
         features.n_dots.to_numpy(float),
-        cues_of(arrays, features),
+        cues_of(features, list(map(rival_occupancies, arrays))),
         observer.relative(INDEX, arrays),
         observer.rival_sway(arrays),
         analysis.exclude.slip_factor,

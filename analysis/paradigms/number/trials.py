@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -67,7 +66,7 @@ class Trials:
 def trials_of(data: Dataset) -> Trials:
     n_dots = data.trials.n_dots.to_numpy(float)
     line = recorded_line(data) or line_of(n_dots, data.response)
-    cues = cues_of(data.arrays, data.per_array) if data.arrays else None
+    cues = cues_of(data.per_array, _remembered_occupancies(data)) if data.arrays else None
     return Trials(
         data.people, list(data.per_array.array_key), data.person, data.array, n_dots, data.response, line, cues
     )
@@ -99,20 +98,20 @@ def values_of(record: SessionRecord, levels: Levels, setting: str) -> set[Any]:
     return {tuple(value) if isinstance(value, list) else value for value in values}
 
 
-def cues_of(arrays: Sequence[Array], features: pd.DataFrame) -> Cues:
-    """`features` has a row for each array. Total area is no cue unless every dot's size is known."""
+def cues_of(features: pd.DataFrame, occupied: Sequence[list[float]]) -> Cues:
+    """`features` and `occupied` have a row for each array. Total area is no cue unless every dot's size is known."""
     values = {name: features[column].to_numpy(float) for name, column in _COLUMNS.items()}
-    values |= dict(zip(OCCUPANCY_RADII_DEG, np.array([_occupancies(array) for array in arrays]).T, strict=True))
+    values |= dict(zip(OCCUPANCY_RADII_DEG, np.array(occupied).T, strict=True))
     if not np.all(values["total_area"] > 0):
         del values["total_area"]
     logs = {name: np.log(np.where(values[name] > 0, values[name], np.nan)) for name in CUES if name in values}
     return Cues(logs, np.log(features.n_dots.to_numpy(float) / features.n_groups_lower_bound.to_numpy(float)))
 
 
-@lru_cache(maxsize=20_000)
-def _occupancies(array: Array) -> Floats:
-    return occupancy_deg2(array.xy, list(OCCUPANCY_RADII_DEG.values()))
+def _remembered_occupancies(data: Dataset) -> list[list[float]]:
+    jobs, keys = [(array,) for array in data.arrays], [(key,) for key in data.per_array.array_key]
+    return data.cache.run(rival_occupancies, jobs, "Measuring occupancy", keys)
 
 
-def rows_of_each(unit: Ints, count: int) -> list[Ints]:
-    return np.split(np.argsort(unit, kind="stable"), np.cumsum(np.bincount(unit, minlength=count))[:-1])
+def rival_occupancies(array: Array) -> list[float]:
+    return occupancy_deg2(array.xy, list(OCCUPANCY_RADII_DEG.values())).tolist()

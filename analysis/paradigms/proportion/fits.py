@@ -7,7 +7,7 @@ import numpy as np
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.findings import POOLED, Levels
-from dotlab.analysis.paradigms.proportion.paper import PaperFit, fit_as_published
+from dotlab.analysis.paradigms.proportion.paper import PaperFit, begin_as_published, fit_as_published
 from dotlab.analysis.paradigms.proportion.rivals import Conclusions, Recovery, conclude, observe, recovery
 from dotlab.analysis.paradigms.proportion.series import Series, across_totals, added, pooled, series_of
 from dotlab.analysis.paradigms.proportion.totals import (
@@ -84,6 +84,7 @@ class ProportionFit:
 def fit_proportions(data: Dataset) -> ProportionFit:
     series = series_of(data.trials)
     usable = [one for one in (*series, *pooled(series)) if not one.unfit]
+    begin_as_published(data, usable)
     fitted = fit_totals(usable, data.cache)
     kinds = {name: kinds_of(name, data.records) for name in dict.fromkeys(one.attribute for one in series)}
     # The strictest level that the correction of the task's claims can ask for.

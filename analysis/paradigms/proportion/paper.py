@@ -22,6 +22,7 @@ from dotlab.models.choice.fitting import ChoiceFit, fit_least_squares
 from dotlab.models.choice.gaussian import CUMULATIVE_NORMAL, GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL, SYMMETRIC_GAUSSIAN
 from dotlab.models.statistics.intervals import Interval, mean_interval
 from dotlab.models.statistics.regression import correlation
+from dotlab.workers import Job
 
 _MODELS = (BINOMIAL, GAUSSIAN, CUMULATIVE_NORMAL, SYMMETRIC_BINOMIAL, SYMMETRIC_GAUSSIAN, SYMMETRIC_CUMULATIVE_NORMAL)
 _LEVELS_FOR_AICC = 5
@@ -70,10 +71,19 @@ class PaperFit:
     asymmetry: Mapping[str, Interval]
 
 
-def fit_as_published(data: Dataset, series: Sequence[Series]) -> PaperFit:
+def begin_as_published(data: Dataset, series: Sequence[Series]) -> None:
+    """Workers can do this while the default fits are made."""
+    data.cache.begin(least_squares, _jobs(data, series))
+
+
+def _jobs(data: Dataset, series: Sequence[Series]) -> list[Job]:
     sizes = data.settings.bootstraps, data.settings.recovery_runs, data.settings.seed
-    jobs = [(one.choices, models_for(one), f"{one.participant} {one.label}", *sizes) for one in series]
-    fitted = list(zip(series, data.cache.run(least_squares, jobs, "Repeating the paper's fits"), strict=True))
+    return [(one.choices, models_for(one), f"{one.participant} {one.label}", *sizes) for one in series]
+
+
+def fit_as_published(data: Dataset, series: Sequence[Series]) -> PaperFit:
+    found = data.cache.run(least_squares, _jobs(data, series), "Repeating the paper's fits")
+    fitted = list(zip(series, found, strict=True))
     own = [pair for pair in fitted if pair[0].participant != POOLED]
     return PaperFit(fitted, _overall([one for _, one in own]), list(_lines(fitted)), _asymmetry(own))
 

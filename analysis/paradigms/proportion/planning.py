@@ -1,12 +1,13 @@
 """Planning a study of proportions: the precision of β, and how often each claim would be made."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from dotlab.analysis.dataset import stream
 from dotlab.analysis.figures import PAGE_IN, level_colours
@@ -27,8 +28,12 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.blocks import blocks_in
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.designs import draws, expected_answers, simulated_answers
-from dotlab.models.choice.registry import choice_models
+from dotlab.models.choice.registry import choice_models, only_shipped_models
 from dotlab.models.choice.search import best_fits, best_starts
+from dotlab.workers import run_all
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MEANINGS = {
     "beta_error": "95% of mean βs fall within this of the truth",
@@ -57,17 +62,26 @@ def plan(config: Config, name: str, question: Question, condition: Condition) ->
     if question.search:
         return search(config, task, list(conditions), question)
     sizes = [(count, 1.0) for count in question.trials] or [(0, 0.25), (0, 0.5), (0, 1.0)]
-    records: list[dict[str, Any]] = []
-    for count, share in sizes:
-        rng = stream(question.seed, name, f"{count} {share}")
-        pools = {key: _pool(config, task, own, count, share, question, rng) for key, own in conditions.items()}
-        for people in question.participants:
-            records += _studies(task.observer.model, conditions, pools, people, question.runs, rng)
+    jobs = [(config, name, conditions, count, share, question) for count, share in sizes]
+    by_length = run_all(_of_one_length, jobs, "Simulating studies", alone=not only_shipped_models())
+    records = [record for own in by_length for record in own]
     order = [condition_label(one) for one in task.conditions()]
     records.sort(key=lambda record: order.index(record["condition"]))
     ruled_out = {f"{model}_ruled_out": f"Studies that rule out {title(model)} (share)" for model in choice_models()}
     plot = Plot("plan", "", (PAGE_IN, 0.8 + 2 * len(conditions)), _draw, (pd.DataFrame(records),))
     return Plan(records, _MEANINGS | ruled_out, plot)
+
+
+def _of_one_length(
+    config: Config, name: str, conditions: dict[str, list[Condition]], count: int, share: float, question: Question
+) -> list[dict[str, Any]]:
+    task, rng = cast(Proportion, config.task(name)), stream(question.seed, name, f"{count} {share}")
+    pools = {key: _pool(config, task, own, count, share, question, rng) for key, own in conditions.items()}
+    return [
+        record
+        for people in question.participants
+        for record in _studies(task.observer.model, conditions, pools, people, question.runs, rng)
+    ]
 
 
 def _pool(

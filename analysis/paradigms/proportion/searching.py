@@ -1,11 +1,12 @@
 """The design that best tells the whole family of choice models apart."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from dotlab.analysis.dataset import stream
 from dotlab.analysis.figures import PAGE_IN, level_colours
@@ -20,8 +21,12 @@ from dotlab.experiments.tasks.task import Condition
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.choice.choices import Choices
 from dotlab.models.choice.designs import best_pairs, naming_rates, pools
-from dotlab.models.choice.registry import choice_models
+from dotlab.models.choice.registry import choice_models, only_shipped_models
 from dotlab.models.statistics.testing import ALPHA
+from dotlab.workers import run_all
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _TRIALS = 1200  # the paper's longest session
 _SMALL_TOTALS = (1, 2, 3, 4, 5, 7, 9, 13, 21)
@@ -63,7 +68,8 @@ def search(config: Config, task: Proportion, attributes: Sequence[str], question
     for one in task.conditions():
         if one["attribute"] == attributes[0]:
             designs[f"as configured, total {one['total']}"] = configured(config, task, one, trials)
-    records = [_measure(name, design, task, attributes, people, question) for name, design in designs.items()]
+    jobs = [(name, design, task, attributes, people, question) for name, design in designs.items()]
+    records = run_all(_measure, jobs, "Simulating designs", alone=not only_shipped_models())
     rates = {f"{name}_recovery": name for name in choice_models()}
     records.sort(key=lambda record: sorted(record[column] for column in rates), reverse=True)
     meanings = {column: f"Studies that name {title(name)} when it is true (share)" for column, name in rates.items()}

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dotlab.analysis.contrasts.describing import HOLM
 from dotlab.analysis.fitting import Fits, TaskFits
+from dotlab.analysis.references import HOLM, PSYCHOPY, QUEST_PLUS
 from dotlab.analysis.report.chapters import Chapter
-from dotlab.analysis.report.methods.apparatus import PSYCHOPY, apparatus_text
+from dotlab.analysis.report.methods.apparatus import apparatus_text
 from dotlab.analysis.report.methods.participants import participants_text, trials_text
-from dotlab.analysis.report.methods.procedure import QUEST_PLUS, procedure_text
+from dotlab.analysis.report.methods.procedure import procedure_text
 from dotlab.analysis.report.methods.stimuli import stimuli_text
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import counted

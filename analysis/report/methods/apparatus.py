@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from dotlab.analysis.wording import either, span
 from dotlab.experiments.session.records import SessionRecord
 
-PSYCHOPY = (
-    "Peirce, J., et al. (2019). PsychoPy2: Experiments in behavior made easy. Behavior Research Methods, 51, 195."
-)
-
 
 def apparatus_text(records: Sequence[SessionRecord]) -> str:
     runs = [run for record in records for run in record.runs]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dotlab.analysis.report.quality import left_out_text
-from dotlab.analysis.study.loading import Study
+from dotlab.analysis.study.study import Study
 from dotlab.analysis.wording import counted, factor_text, listed, span
 
 _WHO = {"real": "participant", "pilot": "pilot participant", "simulated": "simulated observer"}
@@ -11,7 +11,7 @@ _MOST_CATEGORIES = 6
 
 
 def participants_text(study: Study) -> str:
-    names = study.used.participant.unique()
+    names = study.used_of("participant").participant.unique()
     sentences = [f"We analysed the data of {counted(len(names), _WHO[study.source])}."]
     if left_out := study.trials.participant[study.trials.source == study.source].nunique() - len(names):
         sentences.append(f"No trial was usable for {left_out} more.")
@@ -37,7 +37,8 @@ def _described(field: pd.Series) -> str:
 
 
 def trials_text(study: Study, task: str) -> str:
-    trials = study.trials[(study.trials.task == task) & (study.trials.source == study.source)]
+    trials = study.trials[["participant", "excluded", "duration_ms", "duration_measured_ms"]]
+    trials = trials[(study.trials.task == task) & (study.trials.source == study.source)]
     used = trials[trials.excluded == ""]
     who = counted(used.participant.nunique(), _WHO[study.source])
     sentences = [f"In all, {who} gave {counted(len(used), 'usable trial')}."]

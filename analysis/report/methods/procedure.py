@@ -12,10 +12,6 @@ from dotlab.experiments.session.records import SessionRecord
 
 Values = Mapping[str, Any]
 _LONGEST_VALUE = 30
-QUEST_PLUS = (
-    "Watson, A. B. (2017). QUEST+: A general multidimensional Bayesian adaptive psychometric method. Journal of "
-    "Vision, 17(3), 10."
-)
 
 
 def procedure_text(records: Sequence[SessionRecord], instruction: str) -> str:

@@ -11,14 +11,14 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from dotlab.analysis.paradigms import paradigms
 from dotlab.analysis.study.columns import all_fields
 from dotlab.errors import InputError
-from dotlab.settings import Code, Number, Positive, Settings, read_yaml, validated
+from dotlab.settings import Code, Number, Positive, Settings, as_list, read_yaml, validated
 from dotlab.tables import Table, column_key
 
 ANY = "*"
 _FROM_FILE_NAME = "_from_file_name"
 
 Item = TypeVar("Item")
-OneOrMore = Annotated[list[Item], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+OneOrMore = Annotated[list[Item], BeforeValidator(as_list)]
 Name = Annotated[str, AfterValidator(column_key)]
 
 

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.grouping.layouts import number_terms
+from dotlab.models.estimation.power_law import log_answers
+from dotlab.models.statistics.units import rows_of_each
 
 MAX_DURATIONS = 12
 # An answer is stray if it is both this many robust SDs and this factor from the person's own curve of number.
@@ -35,14 +37,10 @@ class Answers:
 
     @property
     def log_response(self) -> Floats:
-        return log_of(self.response)
+        return log_answers(self.response)
 
     def where(self, chosen: NDArray[np.bool_] | Ints) -> "Answers":
         return Answers(*(column[chosen] for column in vars(self).values()))
-
-
-def log_of(response: Floats) -> Floats:
-    return np.log(np.maximum(response, 0.5))
 
 
 def duration_levels(duration_ms: Floats) -> tuple[list[float], Ints]:
@@ -60,7 +58,7 @@ def own_terms(n_dots: Floats, level: Ints) -> Floats:
 
 def answers_of(person: Ints, array: Ints, level: Ints, response: Floats, n_dots: Floats) -> Answers:
     """`n_dots` has a value for each array. Stray answers are left out, by a test that knows no rule."""
-    log_response = log_of(response)
+    log_response = log_answers(response)
     residual, freedom, kept = np.zeros(len(person)), np.zeros(len(person)), np.ones(len(person), bool)
     for rows in rows_of_each(person):
         design, y = own_terms(n_dots[array[rows]], level[rows]), log_response[rows]
@@ -75,11 +73,6 @@ def answers_of(person: Ints, array: Ints, level: Ints, response: Floats, n_dots:
                 break
     residual[np.abs(residual) < 1e-9] = 0
     return Answers(person, array, level, response, residual, freedom).where(kept)
-
-
-def rows_of_each(unit: Ints) -> list[Ints]:
-    order = np.argsort(unit, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(unit[order])) + 1) if len(unit) else []
 
 
 def batches(unit: Ints) -> Iterator[Ints]:

@@ -98,7 +98,7 @@ def _least_squares(design: Floats, y: Floats) -> tuple[float, int]:
 
 def compare_models(layouts: Layouts, answers: Answers, fold: Ints) -> Comparison:
     """`fold` has a value for each array. Some residual must differ from 0."""
-    predicted = {name: held_out(table, answers, fold) for name, table in layouts.candidates.items()}
+    predicted = held_out(layouts.candidates, answers, fold)
     y = answers.residual
     errors = {name: (y - values) ** 2 for name, values in predicted.items()}
     best = min(errors, key=lambda name: errors[name].sum())
@@ -112,29 +112,34 @@ def compare_models(layouts: Layouts, answers: Answers, fold: Ints) -> Comparison
     return Comparison(best, predicted, standings)
 
 
-def held_out(candidates: NDArray[np.float32], answers: Answers, fold: Ints) -> Floats:
-    """Each trial's residual, as predicted from the same person's answers to the arrays of the other folds.
+def held_out(models: dict[str, NDArray[np.float32]], answers: Answers, fold: Ints) -> dict[str, Floats]:
+    """Each trial's residual, as each model predicts it from the same person's answers to the arrays of the other folds.
 
     Each candidate gets a slope of 0 or more, and their predictions are averaged by posterior. Half of a person's
     prior is on what suits the others in those folds, which makes use of agreement without assuming it.
     """
-    predicted, folds = np.zeros(len(answers)), fold.max() + 1
+    predicted, folds = {name: np.zeros(len(answers)) for name in models}, fold.max() + 1
     for rows in batches(answers.person):
         person = np.unique(answers.person[rows], return_inverse=True)[1]
         seen, array = np.unique(answers.array[rows], return_inverse=True)
-        table, y, shape = candidates[seen], answers.residual[rows], (person.max() + 1, len(seen))
+        y, shape = answers.residual[rows], (person.max() + 1, len(seen))
         training = (fold[seen] != np.arange(folds)[:, None])[:, None]
         # Each is by fold, person and array.
         trials, sums, squares = (
             (training * tally(person, array, shape, values)).astype(np.float32) for values in (None, y, y**2)
         )
         n, yy = trials.sum(axis=2, keepdims=True), squares.sum(axis=2, keepdims=True) + 1e-6
-        xy = np.maximum(sums @ table, 0)
-        slopes = xy / (trials @ table**2 + yy / np.maximum(n, 1) / _SLOPE_SD**2)
-        evidence = -n / 2 * np.log(np.maximum(1 - slopes * xy / yy, 1e-4))
-        prior = _shares(evidence.sum(axis=1, keepdims=True) - evidence) + 1 / table.shape[1]
-        fitted = (_shares(evidence + np.log(prior)) * slopes) @ table.T
-        predicted[rows] = fitted[fold[seen][array], person, array]
+        # One large product is much quicker than one for each fold.
+        trials, sums, by_fold = trials.reshape(-1, len(seen)), sums.reshape(-1, len(seen)), (folds, shape[0], -1)
+        place = fold[seen][array] * shape[0] + person, array
+        for name, candidates in models.items():
+            table = candidates[seen]
+            xy = np.maximum(sums @ table, 0).reshape(by_fold)
+            slopes = xy / ((trials @ table**2).reshape(by_fold) + yy / np.maximum(n, 1) / _SLOPE_SD**2)
+            evidence = -n / 2 * np.log(np.maximum(1 - slopes * xy / yy, 1e-4))
+            prior = _shares(evidence.sum(axis=1, keepdims=True) - evidence) + 1 / table.shape[1]
+            weights = _shares(evidence + np.log(prior)) * slopes
+            predicted[name][rows] = (weights.reshape(len(sums), -1) @ table.T)[place]
     return predicted
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.statistics.intervals import Interval, t_interval
+from dotlab.models.statistics.units import joint
 
 
 def crossed_variance(influence: Floats, person: Ints, array: Ints) -> tuple[float, float]:
@@ -20,7 +21,7 @@ def crossed_variance(influence: Floats, person: Ints, array: Ints) -> tuple[floa
         return (float(squares * (freedom + 1) / freedom), int(freedom)) if freedom else (0.0, 1)
 
     (by_array, arrays), (by_person, people) = between(array), between(person)
-    pair = np.unique(person * (array.max() + 1) + array, return_inverse=True)[1]
+    pair = joint(person, array)
     extra = max(by_person - between(pair)[0], 0.0)
     if not by_array + extra > 0:
         return 0.0, float(arrays)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc
 
-from dotlab.models.arrays import Floats
-from dotlab.models.estimation.grouping.answers import Answers, rows_of_each
+from dotlab.models.arrays import Floats, Ints
+from dotlab.models.estimation.grouping.answers import Answers
 from dotlab.models.estimation.grouping.crossed import crossed_variance
 from dotlab.models.estimation.grouping.layouts import LOG_STEP, SMOOTH_STRIDE, Layouts
 from dotlab.models.estimation.grouping.scales import MIN_TRIALS, ScaleFits
 from dotlab.models.statistics.testing import Test
+from dotlab.models.statistics.units import rows_of_each
 
 _REACH = 5  # coarse steps to either side of a person's window, about 20%
 
@@ -48,10 +49,10 @@ def duration_effect(layouts: Layouts, answers: Answers, fits: ScaleFits, levels:
                 fits.log_count[rows],
             ]
         )
-        found = [_shift(design[at], own.log_response[at]) for at in rows_of_each(own.level)]
-        shifts.append([shift for shift, _ in found])
-        influence += [errors for _, errors in found]
-        used.append(rows[np.argsort(own.level, kind="stable")])
+        at_levels, errors = _shifts(design, own.log_response, own.level, levels)
+        shifts.append(at_levels)
+        influence.append(errors)
+        used.append(rows)
     if not shifts:
         return None
     trials, own_shifts = answers.where(np.concatenate(used)), np.array(shifts)
@@ -70,8 +71,12 @@ def duration_effect(layouts: Layouts, answers: Answers, fits: ScaleFits, levels:
     return DurationEffect(test, tuple((mean - mean.mean()).tolist()), len(shifts), len(trials))
 
 
-def _shift(design: Floats, y: Floats) -> tuple[float, Floats]:
-    """The weight of the first column, and each trial's part in its error."""
-    solver = np.linalg.pinv(design, 1e-6)
-    weights, leverage = solver @ y, np.sum(design * solver.T, axis=1)
-    return float(weights[0]), solver[0] * (y - design @ weights) / np.sqrt(np.maximum(1 - leverage, 1e-6))
+def _shifts(design: Floats, y: Floats, level: Ints, levels: int) -> tuple[Floats, Floats]:
+    """At each level, the weight of the first column; and each trial's part in its error."""
+    apart = design * (level == np.arange(levels)[:, None])[:, :, None]
+    sizes, axes = np.linalg.eigh(apart.mT @ apart)
+    inverse = (axes / np.where(sizes > 1e-12 * sizes[:, -1:], sizes, np.inf)[:, None]) @ axes.mT
+    solver = np.einsum("tij,tj->ti", inverse[level], design)
+    weights, leverage = np.einsum("lij,lj->li", inverse, y @ apart), np.sum(design * solver, axis=1)
+    residual = y - np.sum(design * weights[level], axis=1)
+    return weights[:, 0], solver[:, 0] * residual / np.sqrt(np.maximum(1 - leverage, 1e-6))

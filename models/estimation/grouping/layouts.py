@@ -38,7 +38,8 @@ def layout_of(xy: Floats) -> Layout:
 
 def number_terms(n_dots: Floats) -> Floats:
     """The terms of a cubic in log number, without its constant."""
-    return (np.log(n_dots) - np.log(n_dots).mean())[:, None] ** np.arange(1, 4)
+    x = np.log(n_dots) - np.log(n_dots).mean()
+    return np.column_stack([x, x * x, x * x * x])
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,13 @@ class Layouts:
     @cached_property
     def n_dots(self) -> Floats:
         return np.array([one.n_dots for one in self.each], dtype=float)
+
+    def among(self, arrays: Ints) -> "Layouts":
+        """Some of the arrays, with their rows of the tables that take longest to make."""
+        part = Layouts([self.each[array] for array in arrays])
+        for name in ("counts", "log_counts"):
+            vars(part)[name] = {rule: table[arrays] for rule, table in getattr(self, name).items()}
+        return part
 
     @cached_property
     def counts(self) -> dict[str, NDArray[np.int16]]:

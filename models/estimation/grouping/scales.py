@@ -13,9 +13,10 @@ from functools import cache
 import numpy as np
 
 from dotlab.models.arrays import Floats, Ints
-from dotlab.models.estimation.grouping.answers import MAX_DURATIONS, Answers, batches, tally
+from dotlab.models.estimation.grouping.answers import Answers, batches, tally
 from dotlab.models.estimation.grouping.layouts import LOG_STEP, SCALES, SMOOTH_STRIDE, TRIAL_SDS, Layouts
 from dotlab.models.statistics.intervals import Interval
+from dotlab.models.statistics.units import centred, joint
 
 EXPONENT_SD = 0.25
 LOG_GAIN_SD = 1.0
@@ -69,6 +70,8 @@ def fit_scales(layouts: Layouts, rule: str, answers: Answers, whole: ScaleFits |
     own: dict[int, OwnFit] = {}
     all_weights, all_log_gains, log_count = list[Floats](), list[Floats](), np.zeros(len(answers))
     varying, prior = layouts.varying(rule), _scale_prior(layouts, rule)
+    is_varying = np.bincount(varying, minlength=len(SCALES))
+    inside = np.r_[is_varying, np.tile(spreading() @ is_varying, len(TRIAL_SDS))]
     for rows in batches(answers.person):
         part = answers.where(rows)
         people, person = np.unique(part.person, return_inverse=True)
@@ -80,7 +83,7 @@ def fit_scales(layouts: Layouts, rule: str, answers: Answers, whole: ScaleFits |
         if whole:
             centres = np.array([[whole.own[name].place] for name in people.tolist()])
             weights = weights * np.exp(-0.5 * ((_PLACES - centres) * LOG_STEP / PART_SD) ** 2)
-        bounded = _by_scale(weights)[:, varying].sum(axis=1) > (1 - MAX_OPEN_SHARE) * weights.sum(axis=1)
+        bounded = weights @ inside > (1 - MAX_OPEN_SHARE) * weights.sum(axis=1)
         weights = weights * prior
         weights /= weights.sum(axis=1, keepdims=True)
         log_count[rows] = (weights @ table.T)[person, array]
@@ -99,10 +102,8 @@ def fit_scales(layouts: Layouts, rule: str, answers: Answers, whole: ScaleFits |
 
 
 def _redundancy(answers: Answers, log_count: Floats) -> float:
-    cell = np.unique(answers.person * MAX_DURATIONS + answers.level, return_inverse=True)[1]
-    x, y = (
-        values - (np.bincount(cell, values) / np.bincount(cell))[cell] for values in (log_count, answers.log_response)
-    )
+    cell = joint(answers.person, answers.level)
+    x, y = centred(log_count, cell), centred(answers.log_response, cell)
     slopes = np.bincount(answers.person, x * y) / (np.bincount(answers.person, x * x) + 1e-12)
     errors = y - slopes[answers.person] * x
     return max(float(np.sum(np.bincount(answers.array, errors) ** 2) / (errors @ errors + 1e-12)), 1.0)
@@ -113,10 +114,10 @@ def _posterior(table: Floats, person: Ints, array: Ints, part: Answers) -> tuple
     cells, first, cell = np.unique(person * (part.level.max() + 1) + part.level, True, True)
     y, shape, trials = part.log_response, (person.max() + 1, len(table)), np.bincount(person)[:, None]
     in_cell, of_person = np.bincount(cell), 1.0 * (person[first] == np.arange(shape[0])[:, None])
-    centred = y - (np.bincount(cell, y) / in_cell)[cell]
+    within = centred(y, cell)
     sums = tally(cell, array, (len(cells), len(table))) @ table
     xx = tally(person, array, shape) @ table**2 - of_person / in_cell @ sums**2
-    xy, yy = tally(person, array, shape, centred) @ table, np.bincount(person, centred**2)[:, None]
+    xy, yy = tally(person, array, shape, within) @ table, np.bincount(person, within**2)[:, None]
     unexplained = np.bincount(person, part.residual**2) / np.maximum(np.bincount(person, part.freedom), 1)
     prior = np.maximum(unexplained, _LEAST_NOISE**2)[:, None] / EXPONENT_SD**2
     exponents = (xy + prior) / (xx + prior)

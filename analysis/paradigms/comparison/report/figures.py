@@ -1,16 +1,20 @@
 """The figures of a comparison. They are handed plain numbers."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtr
 
 from dotlab.analysis.figures import BLUE, GREY, level_colours, short_labels, with_intervals
 from dotlab.models.statistics.intervals import Interval
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def _curves(axes: Axes, curves: Mapping[str, Curve]) -> None:
         axes.plot(own.probes, 100 * np.array(own.shares), "o", color=colour)
     for standard in {own.standard for own in curves.values()}:
         axes.axvline(standard, color="black", linewidth=0.7, linestyle=":")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.locator_params("x", integer=True)
     axes.set(xlabel="Dots in the probe", ylabel="Probe chosen (%)", ylim=(-3, 103))
     _legend(axes, len(curves))
 

@@ -8,13 +8,9 @@ from dotlab.analysis.paradigms.comparison.equality import RISING_Z
 from dotlab.analysis.paradigms.comparison.fits import EQUALITY, ComparisonFit
 from dotlab.analysis.paradigms.comparison.fitting import LAPSE_PRIOR
 from dotlab.analysis.paradigms.comparison.strategies import FAR_DEG, MISSED_SHARE, SURE_LEAD, SURE_Z
+from dotlab.analysis.references import DEWIND
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
-
-DEWIND = (
-    "DeWind, N. K., Adams, G. K., Platt, M. L., & Brannon, E. M. (2015). Modeling the approximate number system to "
-    "quantify the contribution of visual stimulus features. Cognition, 142, 247–265."
-)
 
 
 def methods(found: ComparisonFit) -> Iterator[Method]:

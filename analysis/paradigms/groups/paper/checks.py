@@ -7,14 +7,12 @@ import pandas as pd
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.findings import POOLED
-from dotlab.models.arrays import Floats, Ints
+from dotlab.models.arrays import Floats
 from dotlab.models.estimation.group_counts import CountFit, Predictions
-from dotlab.models.estimation.grouping.answers import rows_of_each
-from dotlab.models.geometry import code
 from dotlab.models.geometry.alpha_shape import alpha_shape
-from dotlab.models.geometry.window.search import group_dots
 from dotlab.models.statistics.intervals import Interval, mean_interval
 from dotlab.models.statistics.regression import correlation, correlation_p_value, residuals
+from dotlab.models.statistics.units import rows_of_each
 
 _MIN_AREAS = 5
 _RANGES = {"r": (-1, 1), "percent_error": (-100, np.inf), "abs_percent_error": (0, np.inf)}
@@ -43,7 +41,7 @@ class Example:
     array: str
     xy: Floats
     mean_response: float
-    labels: dict[str, Ints]
+    counts: dict[str, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ def check_models(data: Dataset, models: dict[str, Predictions], fits: dict[str, 
     levels = pd.Series(mean).groupby(predicted).agg(arrays="size", mean_response="mean")
     middle = data.arrays[int(np.argsort(data.per_array.n_dots.to_numpy(), kind="stable")[len(mean) // 2])].xy
     accuracy = {name: _accuracy(data, name, models[name], fits[name]) for name in models if name != "growing_window"}
-    threshold = float(models["code_fitted"].grid[fits["code_fitted"][POOLED].index])
+    fitted = fits["code_fitted"][POOLED].index
     miss = models["code"].counts[:, 0] - mean
     chosen = dict.fromkeys([int(np.abs(miss).argmin()), int(miss.argmin()), int(miss.argmax())])
     return Checks(
@@ -80,11 +78,11 @@ def check_models(data: Dataset, models: dict[str, Predictions], fits: dict[str, 
         correlation(predicted, mean) ** 2,
         _controls(data, predicted, mean),
         middle,
-        alpha_shape(middle).triangles,
+        data.cache.run(alpha_shape, [(middle,)], "Outlining an array")[0].triangles,
         accuracy,
         {name: _means(list(own.values())) for name, own in accuracy.items() if own},
-        threshold,
-        [_example(data, index, float(mean[index]), threshold) for index in chosen],
+        float(models["code_fitted"].grid[fitted]),
+        [_example(data, models, index, fitted) for index in chosen],
     )
 
 
@@ -120,12 +118,11 @@ def _means(people: list[Accuracy]) -> dict[str, Interval]:
     return means
 
 
-def _example(data: Dataset, index: int, mean_response: float, threshold: float) -> Example:
-    array = data.arrays[index]
-    merges = code.merges(array.xy)
-    labels = {
-        "window": group_dots(array.xy, data.settings.window_deg).labels,
-        "code": merges.labels(code.ORIGINAL_THRESHOLD),
-        "code_fitted": merges.labels(threshold),
+def _example(data: Dataset, models: dict[str, Predictions], index: int, threshold_place: int) -> Example:
+    row = data.per_array.iloc[index]
+    counts = {
+        "window": int(row.n_groups),
+        "code": int(models["code"].counts[index, 0]),
+        "code_fitted": int(models["code_fitted"].counts[index, threshold_place]),
     }
-    return Example(array.name, array.xy, mean_response, labels)
+    return Example(row["array"], data.arrays[index].xy, float(data.mean_response[index]), counts)

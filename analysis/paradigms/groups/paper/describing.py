@@ -162,11 +162,7 @@ def _checks(data: Dataset, paper: PaperFits, checks: Checks) -> Items:
     caption = (
         "The arrays on which the original CODE comes nearest to the mean response, and lowest and highest against it."
     )
-    examples = [
-        {"array": one.array, "mean_response": one.mean_response}
-        | {name: int(labels.max()) + 1 for name, labels in one.labels.items()}
-        for one in checks.examples
-    ]
+    examples = [{"array": one.array, "mean_response": one.mean_response, **one.counts} for one in checks.examples]
     yield Table("fig8-examples", caption, examples)
     size_in, drawn = (PAGE_IN, 0.4 + 1.7 * len(examples)), (checks.examples, data.settings.window_deg, checks.threshold)
     yield Plot("fig8-examples", f"Fig. 8. {caption}", size_in, figures.examples, drawn)

@@ -1,13 +1,11 @@
 """The published figures."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
 from dotlab.analysis.figures import BLUE, GREY, ORANGE, SKY, bars, equality, scatter_with_line, short_labels
 from dotlab.analysis.paradigms.groups.labels import heading
@@ -15,7 +13,12 @@ from dotlab.analysis.paradigms.groups.paper.checks import Control, Example
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.grouping.layouts import SCALES
 from dotlab.models.geometry import code
+from dotlab.models.geometry.window.search import group_dots
 from dotlab.models.statistics.regression import correlation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 def _r2(x: Floats, y: Floats) -> str:
@@ -76,7 +79,7 @@ def density_controls(figure: Figure, panels: list[Control], xy: Floats, triangle
         axes.set(
             xlabel="Model residual (groups)", ylabel="Response residual (groups)", title=f"In the {name}: {_r2(x, y)}"
         )
-    shape.add_collection(PolyCollection(list(triangles), facecolor=SKY, edgecolor=SKY, linewidth=0.3))
+    _polygons(shape, list(triangles), facecolor=SKY, edgecolor=SKY, linewidth=0.3)
     shape.plot(*xy.T, "o", color="black")
     shape.set(xlabel="x (°)", ylabel="y (°)", title="An alpha shape", aspect="equal")
 
@@ -91,18 +94,26 @@ def rivals(figure: Figure, means: list[dict[str, Any]]) -> None:
 def examples(figure: Figure, rows: list[Example], window_deg: float, threshold: float) -> None:
     everything = np.vstack([row.xy for row in rows])
     x, y = (np.linspace(axis.min() - window_deg / 2, axis.max() + window_deg / 2, 160) for axis in everything.T)
-    grid = figure.subplots(len(rows), 4, squeeze=False, subplot_kw={"xticks": [], "yticks": [], "frame_on": False})
+    # Fixed margins, and no axes: measuring and drawing those of twelve panels would take most of the time.
+    figure.set_layout_engine("none")
+    height_in = figure.get_size_inches()[1]
+    margins = {"left": 0.03, "right": 0.99, "bottom": 0.25 / height_in, "top": 1 - 0.42 / height_in}
+    grid = figure.subplots(len(rows), 4, squeeze=False, gridspec_kw=margins | {"wspace": 0.08, "hspace": 0.2})
     for panels, row in zip(grid, rows, strict=True):
-        xy, groups = row.xy, row.labels
+        xy, merges = row.xy, code.merges(row.xy)
+        groups = {
+            "window": group_dots(xy, window_deg).labels,
+            "code": merges.labels(code.ORIGINAL_THRESHOLD),
+            "code_fitted": merges.labels(threshold),
+        }
         titles = [
             f"Participants: {row.mean_response:.1f}",
-            *(f"{heading(model)}: {labels.max() + 1}" for model, labels in groups.items()),
+            *(f"{heading(model)}: {count}" for model, count in row.counts.items()),
         ]
-        for group in range(groups["window"].max() + 1):
-            centre = xy[groups["window"] == group].mean(axis=0)
-            panels[1].add_patch(
-                Circle(tuple(centre), window_deg / 2, fill=False, color=GREY, linewidth=0.5, linestyle="--")
-            )
+        turn = np.linspace(0, 2 * np.pi, 60)
+        circle = window_deg / 2 * np.column_stack([np.cos(turn), np.sin(turn)])
+        windows = [circle + xy[groups["window"] == group].mean(axis=0) for group in range(groups["window"].max() + 1)]
+        _polygons(panels[1], windows, facecolor="none", edgecolor=GREY, linewidth=0.5, linestyle="--")
         height, extent = code.surface(xy, x, y).T, (x[0], x[-1], y[0], y[-1])
         for axes in panels[2:]:
             axes.imshow(height, origin="lower", extent=extent, cmap="Greys", vmax=5, interpolation="none")
@@ -110,16 +121,22 @@ def examples(figure: Figure, rows: list[Example], window_deg: float, threshold: 
             _outline_groups(axes, xy, labels, window_deg / 8)
         for axes, title in zip(panels, titles, strict=True):
             axes.plot(*xy.T, "o", color=BLUE, markersize=2.5)
-            axes.set(title=title, aspect="equal", xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+            axes.set(aspect="equal", xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
+            axes.set_title(title, y=1)
+            axes.set_axis_off()
     labels_below = "", f"Dashed circles: {window_deg:g}°", "Threshold 1", f"Threshold {threshold:.2f}"
     for axes, label in zip(grid[-1], labels_below, strict=True):
-        axes.set_xlabel(label)
+        axes.text(0.5, -0.03, label, transform=axes.transAxes, ha="center", va="top")
 
 
 def _outline_groups(axes: Axes, xy: Floats, labels: Ints, margin_deg: float) -> None:
     hulls = [
         shapely.multipoints(xy[labels == group]).convex_hull.buffer(margin_deg) for group in range(labels.max() + 1)
     ]
-    axes.add_collection(
-        PolyCollection(list(map(shapely.get_coordinates, hulls)), facecolor="none", edgecolor=ORANGE, linewidth=0.8)
-    )
+    _polygons(axes, list(map(shapely.get_coordinates, hulls)), facecolor="none", edgecolor=ORANGE, linewidth=0.8)
+
+
+def _polygons(axes: Axes, corners: list[Floats], **style: Any) -> None:
+    from matplotlib.collections import PolyCollection
+
+    axes.add_collection(PolyCollection(corners, **style))

@@ -19,10 +19,11 @@ from dotlab.models.estimation.group_counts import (
     own_window_deg,
     summed_errors,
 )
-from dotlab.models.estimation.grouping.answers import duration_levels, rows_of_each
+from dotlab.models.estimation.grouping.answers import duration_levels
 from dotlab.models.estimation.grouping.layouts import SCALES, Layouts
 from dotlab.models.geometry.code import ORIGINAL_THRESHOLD
 from dotlab.models.statistics.regression import correlation_p_value
+from dotlab.models.statistics.units import rows_of_each
 
 WINDOWS = ("window", "growing_window")
 PARAMETERS = dict.fromkeys(WINDOWS, "window_deg") | {

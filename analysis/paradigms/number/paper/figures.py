@@ -1,12 +1,18 @@
 """The figures of the published analyses."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import BLUE, GREY, ORANGE, by_participant, equality, scatter_with_line
 from dotlab.models.arrays import Floats
 from dotlab.models.statistics.intervals import Interval
 from dotlab.models.statistics.regression import correlation
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SLOPE = "Slope of response on number"
 _INDEX = "Clustering index (dots per group)"
@@ -17,7 +23,7 @@ def bins(figure: Figure, centre: Floats, slope: Floats, cv: Floats, blind_low: F
     panels[0].fill_between(
         centre, blind_low, blind_high, color=GREY, alpha=0.3, linewidth=0, label="Ignoring positions"
     )
-    panels[0].legend()
+    panels[0].legend(loc="upper right")
     for axes, values, label in zip(panels, (slope, cv), (_SLOPE, "Coefficient of variation"), strict=True):
         scatter_with_line(axes, centre, values)
         axes.set(xlabel=_INDEX, ylabel=label, title=_r_text(centre, values))

@@ -7,7 +7,6 @@ import numpy as np
 
 from dotlab.analysis.dataset import Dataset
 from dotlab.analysis.findings import POOLED, Estimate, estimates_of
-from dotlab.analysis.paradigms.number.trials import rows_of_each
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.estimation.clustering import Estimates
 from dotlab.models.estimation.power_law import PowerLaw, fit_power_law
@@ -15,6 +14,7 @@ from dotlab.models.estimation.sliding_bins import Bins, sliding_bins
 from dotlab.models.geometry.occupancy import best_radius, occupancy_deg2
 from dotlab.models.statistics.intervals import Interval, percentile_interval
 from dotlab.models.statistics.regression import correlation, correlation_p_value, partial_correlation
+from dotlab.models.statistics.units import rows_of_each
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The figures of judging proportions."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from dotlab.analysis.figures import BLUE, GREY, ORANGE, level_colours, short_labels, with_intervals
 from dotlab.analysis.paradigms.proportion.paper import JndLine
@@ -18,6 +19,10 @@ from dotlab.models.choice.fitting import ChoiceFit
 from dotlab.models.choice.gaussian import GAUSSIAN
 from dotlab.models.choice.model import Displays
 from dotlab.models.choice.ratio import POINT_OF_EQUALITY
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)

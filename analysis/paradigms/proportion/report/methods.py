@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from dotlab.analysis.paradigms.proportion.fits import ProportionFit
 from dotlab.analysis.paradigms.proportion.totals import BIAS_SD, MODELS
 from dotlab.analysis.paradigms.proportion.words import title
+from dotlab.analysis.references import RAIDVEE
 from dotlab.analysis.section import Method
 from dotlab.analysis.wording import listed
 from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.models.choice.comparison import POOR_FIT, SESSION_SD
 from dotlab.models.statistics.testing import ALPHA
-
-RAIDVEE = (
-    "Raidvee, A., Lember, J., & Allik, J. (2017). Discrimination of numerical proportions: A comparison of binomial "
-    "and Gaussian models. Attention, Perception, & Psychophysics, 79."
-)
 
 
 def methods(fit: ProportionFit, settings: AnalysisSettings) -> Iterator[Method]:
