@@ -172,4 +172,4 @@ def _slope_change(plain: Trials, taught: Trials, within: bool) -> Change | None:
         return Change(before.mean(), after.mean(), mean_interval(after - before), one_sample(after - before))
     group = np.repeat([0, 1], [len(before), len(after)])
     welch = linear_contrast(np.r_[before, after], np.eye(2)[group], np.array([-1.0, 1.0]), group)
-    return welch and Change(before.mean(), after.mean(), welch.value, welch.test)
+    return Change(before.mean(), after.mean(), welch.value, welch.test) if welch else None

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dotlab.models.arrays import Floats, Ints, distances
+from dotlab.models.compiled import compiled
 from dotlab.models.geometry.window.candidates import Flags
 from dotlab.models.geometry.window.partition import TIE
 from dotlab.models.geometry.window.relaxation import Relaxation
@@ -14,24 +15,43 @@ _MANY_GROUPS = 30  # with fewer in play, branching is quicker than looking for t
 def broken_cuts(xy: Floats, relaxed: Relaxation, groups: Ints, shares: Floats) -> Flags:
     """Cuts in which these groups' shares sum to more than 1. Whole groups that break Eq. 2 always give one."""
     holds = relaxed.holds[: len(xy)]
-    cuts = _drawn_away(xy, holds, relaxed.circles[:2].T, groups, shares)
+    cuts = _drawn_away(xy, holds, relaxed.circles, groups, shares)
     return np.concatenate([cuts, _triples(holds, groups, shares)]) if len(groups) > _MANY_GROUPS else cuts
 
 
-def _drawn_away(xy: Floats, holds: Flags, centroids: Floats, groups: Ints, shares: Floats) -> Flags:
+def _drawn_away(xy: Floats, holds: Flags, circles: Floats, groups: Ints, shares: Floats) -> Flags:
     """Eq. 2: the groups that hold a dot at some distance or more, and a second dot's groups that lie nearer to it."""
-    used = holds[:, groups]
-    dots, homes = used.nonzero()
-    apart = distances(xy, centroids[groups])[dots]
-    limits = apart[np.arange(len(dots)), homes][:, None]
-    drawn = ((apart < limits - TIE) * shares) @ used.T
-    total = (used[dots] & (apart >= limits)) @ shares + drawn.max(axis=1)
-    if not len(broken := _worst_first(total)):
+    totals, limits, seconds = _most_drawn(xy, holds, circles, groups, shares)
+    if not len(dots := (totals > _WORTH_ADDING).nonzero()[0]):
         return holds[:0]
-    worst = broken[np.unique(dots[broken], return_index=True)[1]]
-    apart, limits = distances(xy[dots[worst]], centroids), limits[worst]
-    cuts: Flags = holds[dots[worst]] & (apart >= limits) | holds[drawn[worst].argmax(axis=1)] & (apart < limits - TIE)
+    apart, limits = distances(xy[dots], circles[:2].T), limits[dots, None]
+    cuts: Flags = holds[dots] & (apart >= limits) | holds[seconds[dots]] & (apart < limits - TIE)
     return cuts
+
+
+@compiled
+def _most_drawn(xy: Floats, holds: Flags, circles: Floats, groups: Ints, shares: Floats) -> tuple[Floats, Floats, Ints]:
+    """For each dot, the distance and the second dot that give its cut the largest total."""
+    n, m = len(xy), len(groups)
+    totals, limits, seconds = np.zeros(n), np.zeros(n), np.zeros(n, np.int64)
+    apart, drawn = np.zeros(m), np.zeros(n)
+    for dot in range(n):
+        for i in range(m):
+            apart[i] = np.sqrt((xy[dot, 0] - circles[0, groups[i]]) ** 2 + (xy[dot, 1] - circles[1, groups[i]]) ** 2)
+        for home in range(m):
+            if not holds[dot, groups[home]]:
+                continue
+            held = 0.0
+            drawn[:] = 0.0
+            for i in range(m):
+                if apart[i] < apart[home] - TIE:
+                    for second in range(n):
+                        drawn[second] += shares[i] * holds[second, groups[i]]
+                elif apart[i] >= apart[home]:
+                    held += shares[i] * holds[dot, groups[i]]
+            if held + drawn.max() > totals[dot]:
+                totals[dot], limits[dot], seconds[dot] = held + drawn.max(), apart[home], drawn.argmax()
+    return totals, limits, seconds
 
 
 def _triples(holds: Flags, groups: Ints, shares: Floats) -> Flags:

@@ -13,11 +13,9 @@ def tightest(xy: Floats, start: Floats, enough: float, moves: int, budget: Budge
     A move puts one centre on another dot and runs k-means (Eq. 2–3) until nothing changes. The search stops
     early at a radius of `enough`, or when the budget is spent.
     """
-    labels = np.zeros(len(xy), np.int64)
-    radius, steps = _descend(xy, start.copy(), enough, moves, budget.left, labels)
+    labels, radius, steps = _descend(xy, start, enough, moves, budget.left)
     budget.spend(steps)
-    # A centre may have lost all its dots.
-    return (np.bincount(labels) > 0).cumsum()[labels] - 1, radius
+    return labels, radius
 
 
 @compiled
@@ -56,8 +54,8 @@ def _settle(xy: Floats, centres: Floats, labels: Ints, squared: Floats, moved: I
 
 
 @compiled
-def _descend(xy: Floats, centres: Floats, enough: float, moves: int, budget: int, found: Ints) -> tuple[float, int]:
-    n, k = len(xy), len(centres)
+def _descend(xy: Floats, start: Floats, enough: float, moves: int, budget: int) -> tuple[Ints, float, int]:
+    n, k, centres, found = len(xy), len(start), start.copy(), np.zeros(len(xy), np.int64)
     labels, squared, moved = np.zeros(n, np.int64), np.zeros(n), np.zeros(k, np.int64)
     kept_labels, kept_squared, kept_centres = np.zeros(n, np.int64), np.zeros(n), np.zeros(2 * k)
     for group in range(k):
@@ -95,4 +93,7 @@ def _descend(xy: Floats, centres: Floats, enough: float, moves: int, budget: int
                 labels[dot], squared[dot] = kept_labels[dot], kept_squared[dot]
             for group in range(k):
                 centres[group, 0], centres[group, 1] = kept_centres[2 * group], kept_centres[2 * group + 1]
-    return np.sqrt(best), steps
+    # A centre may have lost all its dots.
+    used = np.zeros(k, np.int64)
+    used[found] = 1
+    return used.cumsum()[found] - 1, np.sqrt(best), steps

@@ -39,3 +39,8 @@ def spread_of(xy: Floats, labels: Ints) -> Floats:
         home = centroids[labels[dot]]
         spread[dot] = np.sqrt((xy[dot, 0] - home[0]) ** 2 + (xy[dot, 1] - home[1]) ** 2)
     return spread
+
+
+@compiled
+def radius_of(xy: Floats, labels: Ints) -> float:
+    return float(spread_of(xy, labels).max())

@@ -14,7 +14,7 @@ from dotlab.models.arrays import Floats, Ints, as_positions
 from dotlab.models.compiled import compiled, warm_up
 from dotlab.models.geometry.window.bounds import farthest_first
 from dotlab.models.geometry.window.budget import Budget
-from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, spread_of
+from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, radius_of
 from dotlab.models.geometry.window.strategy import fewest, narrowest
 
 BUDGET = 6_000_000_000
@@ -97,7 +97,7 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET, brief_abov
     n = len(xy)
     windows, floors = np.zeros(n), np.append(farthest_first(xy)[1][1:], 0.0)
     labels = np.zeros(n, np.int64)
-    radius = spread_of(xy, labels).max()
+    radius = radius_of(xy, labels)
     windows[0] = floors[0] = 2 * radius
     for k in range(2, n):
         if radius <= TIE:
@@ -111,7 +111,7 @@ def count_curve(positions_deg: ArrayLike, budget: int = CURVE_BUDGET, brief_abov
     for window in _USUAL_WINDOWS_DEG:
         if window <= brief_above_deg and _steps_above(floors, window) < _steps_above(windows, window):
             groups = group_dots(xy, window, budget)
-            reached, below = 2 * spread_of(xy, groups.labels).max(), groups.lower_bound - 1
+            reached, below = 2 * radius_of(xy, groups.labels), groups.lower_bound - 1
             windows[groups.n_groups - 1 :] = np.minimum(windows[groups.n_groups - 1 :], reached)
             floors[:below] = np.maximum(floors[:below], window + 3 * TIE)
     return CountCurve(

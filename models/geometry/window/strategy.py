@@ -7,7 +7,7 @@ from dotlab.models.geometry.window.bounds import discs_needed, farthest_first
 from dotlab.models.geometry.window.budget import Budget
 from dotlab.models.geometry.window.candidates import list_candidates
 from dotlab.models.geometry.window.descent import tightest
-from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, spread_of
+from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, radius_of, spread_of
 from dotlab.models.geometry.window.patches import regroup
 from dotlab.models.geometry.window.proof import Proof
 from dotlab.models.geometry.window.trios import MAX_DOTS, narrowest_trio
@@ -16,7 +16,7 @@ from dotlab.models.geometry.window.trios import MAX_DOTS, narrowest_trio
 def fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
     """The partition with the fewest groups that the budget finds, and a lower bound."""
     labels = np.zeros(len(xy), np.int64)
-    if len(xy) == 1 or spread_of(xy, labels).max() <= radius:
+    if len(xy) == 1 or radius_of(xy, labels) <= radius:
         return labels, 1
     labels, bound = _first_fit(xy, radius, budget)
     labels = _thin_out(xy, labels, radius, bound, _moves(len(xy), count_of(labels)), budget.part(0.1))
@@ -62,8 +62,7 @@ def _first_fit(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
 
 def _thin_out(xy: Floats, labels: Ints, radius: float, enough: int, moves: int, budget: Budget) -> Ints:
     """Take away the smallest group for as long as local search can restore the window."""
-    while count_of(labels) > enough and budget.left > 0:
-        centroids = centroids_of(xy, labels)
+    while len(centroids := centroids_of(xy, labels)) > enough and budget.left > 0:
         centroids[np.bincount(labels).argmin()] = centroids[-1]
         tried, reached = tightest(xy, centroids[:-1], radius, moves, budget)
         if reached > radius:
@@ -85,12 +84,12 @@ def narrowest(xy: Floats, labels: Ints, k: int, radius: float, floor: float, bud
     if candidates and k <= 3 and len(xy) <= MAX_DOTS:
         found, finished = narrowest_trio(xy, candidates, k, budget.part(0.8))
         if found is not None:
-            labels, radius = found, spread_of(xy, found).max()
+            labels, radius = found, radius_of(xy, found)
         bound = k + 1 if finished else 1
     elif candidates:
         proof, allowed = Proof(xy, candidates, radius - TIE, k), budget.part(0.8)
         while (found := proof.find(radius - TIE, k, allowed)) is not None:
-            labels, radius = found, spread_of(xy, found).max()
+            labels, radius = found, radius_of(xy, found)
         bound = proof.lower_bound
     if bound <= k:
         labels, reached = tightest(xy, centroids_of(xy, labels), floor, 30 * len(xy), budget)
