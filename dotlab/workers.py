@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
+from multiprocessing import resource_tracker
 from threading import RLock, Thread, Timer
 from typing import Any, TypeVar
 
@@ -56,7 +57,16 @@ def _pool() -> Any:
 
 
 def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-    return _pool().submit(function, *arguments)
+    pool = _pool()
+    if sys.platform == "win32":
+        return pool.submit(function, *arguments)
+    # A new worker inherits this mask, and so cannot be interrupted before it has learnt to ignore Ctrl-C.
+    resource_tracker.ensure_running()  # or starting it would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        return pool.submit(function, *arguments)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def warm_up(module: str) -> None:

@@ -21,7 +21,13 @@ class _Deferred:
         self.real = cache(make)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.real()(*arguments)
+        try:
+            return self.real()(*arguments)
+        except SystemError as error:  # numba's name for a Ctrl-C that comes while it hands back an array
+            cause: BaseException = error
+            while cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
 
 
 def compiled(function: Function) -> Function:

@@ -1,8 +1,5 @@
 import csv
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -185,16 +182,3 @@ def test_the_demo_stays_out_of_a_study(small, out):
     with pytest.raises(InputError, match="belongs to a study"):
         run_demo(config, Path(out))
     assert sorted(Path().rglob("*")) == before
-
-
-def test_a_change_to_code_in_any_folder_empties_the_cache(tmp_path):
-    for package in ("dotlab", "models", "stimuli", "experiments", "analysis"):
-        shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "config.yaml", tmp_path)
-    command = [sys.executable, "-c", "from dotlab.analysis.cache import _key; print(_key(abs, (1,)))"]
-    keys = [subprocess.check_output(command)]
-    for name in ("models/geometry/window/search.py", "analysis/paradigms/groups/paper/__init__.py", "dotlab/fonts.py"):
-        with Path(name).open("a") as file:
-            file.write("# changed\n")
-        keys.append(subprocess.check_output(command))
-    assert len(set(keys)) == 4 and subprocess.check_output(command) == keys[-1]

@@ -194,7 +194,8 @@ def test_the_same_input_gives_the_same_files_and_a_new_participant_changes_no_on
     assert analyse().computed == first.computed and Path("out/estimates.csv").read_bytes() == files
     simulate(small(), "proportion", 1, SESSIONS, condition={"attribute": "color", "total": 9})
     after = analyse()
-    assert after.computed <= 11  # three fits each of the newcomer and the pool, one comparison, and four figures
+    # Three fits each of the newcomer and the pool, one comparison, four figures, the task as a whole and the contrasts.
+    assert after.computed <= 13
     own = [
         rows[rows.participant.isin(["sim01", "sim02"])].reset_index(drop=True)
         for rows in (first.estimates, after.estimates)

@@ -1,5 +1,11 @@
+import signal
 import subprocess
 import sys
+
+import pytest
+
+from dotlab.models.geometry.window.budget import Budget
+from dotlab.models.geometry.window.descent import tightest
 
 # A loop that is loaded or compiled for new types gains a signature.
 LATER_USE = """
@@ -27,3 +33,23 @@ def test_after_compile_all_the_window_model_compiles_nothing(pytestconfig):
         [sys.executable, "-c", LATER_USE], cwd=pytestconfig.rootpath, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_a_command_that_searches_and_draws_nothing_loads_neither_numba_nor_matplotlib(pytestconfig):
+    script = (
+        "import sys, dotlab.analysis.analyze, dotlab.experiments.session.simulate\n"
+        "assert not {'numba', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=pytestconfig.rootpath, check=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+def test_ctrl_c_during_a_compiled_loop_is_still_ctrl_c(rng):
+    xy = rng.uniform(0, 20, (2000, 2))
+    tightest(xy, xy[:9], 0.0, 1, Budget(10**9))
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+    with pytest.raises(KeyboardInterrupt):
+        while True:
+            tightest(xy, xy[:9], 0.0, 10**6, Budget(10**8))
+    signal.signal(signal.SIGVTALRM, before)

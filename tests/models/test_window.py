@@ -107,6 +107,11 @@ def test_the_bound_from_discs_is_valid_and_within_a_quarter():
         assert 0.75 * expected <= discs_needed(xy, 2, Budget(10**8)) <= expected
 
 
+@given(grid_dots, st.sampled_from([0.5, 1, 2**0.5, 2.5]))
+def test_the_bound_from_discs_holds_for_dots_on_their_very_edge(xy, radius):
+    assert discs_needed(xy.astype(float), radius, Budget(10**8)) <= group_dots(xy, 2 * radius).n_groups
+
+
 @given(grid_dots)
 def test_tied_coincident_and_collinear_dots_match_brute_force(xy):
     check_against_brute_force(xy.astype(float))

@@ -9,6 +9,7 @@ from dotlab import tables
 from dotlab.errors import InputError
 from dotlab.stimuli.elements import read_arrays
 from dotlab.tables import csv_text, read_table
+from dotlab.tables.writing import cells_text
 
 CLEAN = "array,x_deg,y_deg\na1,1.5,-2.25\na1,0.125,3\na2,4,5\n"
 FORMS = {
@@ -173,6 +174,12 @@ def test_files_past_the_limits_are_refused(tmp_path):
     for name, message in (("big.csv", "100 MB"), ("long.csv", "1,000,000 rows")):
         with pytest.raises(InputError, match=message):
             read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("odd", ["plain", "a,b", 'say "hi"', "two\nlines", "=1+1", None, np.nan, np.float64(0.1), True])
+def test_cells_written_one_by_one_equal_the_csv_modules(odd):
+    row = ["a", 1, 1 / 3, 1e-12, odd]
+    assert ",".join(cells_text(row)) + "\n" == csv_text([row])
 
 
 def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():

@@ -1,9 +1,13 @@
 import os
+import signal
+import subprocess
+import sys
 import time
 
 import pytest
 
-from dotlab.workers import in_background, run_all
+from dotlab.workers import Backlog, in_background, run_all
+from tests.window import ROOT
 
 
 def slow_root(number):
@@ -28,3 +32,25 @@ def test_a_workers_error_reaches_the_caller():
 @pytest.mark.parametrize("count", [0, 1, 2])
 def test_a_few_jobs_are_done_here(count):
     assert run_all(slow_root, [(4,)] * count, "Roots") == [(2, os.getpid())] * count
+
+
+def test_a_backlog_gives_every_result_once_whoever_worked_on_it():
+    in_background(slow_root, 1).result()
+    backlog = Backlog()
+    for n in [*range(60), 0]:
+        backlog.add(str(n), slow_root, (n * n,))
+    results = backlog.finish()
+    assert {name: root for name, (root, _) in results.items()} == {str(n): n for n in range(60)}
+    assert len({process for _, process in results.values()}) > 1 and not backlog.finish()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+def test_ctrl_c_ends_long_work_and_its_workers_without_a_traceback():
+    command = [sys.executable, ROOT / "run.py", "plan", "groups"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        assert "…" in process.stderr.readline()
+        time.sleep(1)
+        os.killpg(process.pid, signal.SIGINT)
+        # The pipe closes only when every worker has gone too.
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode == 130 and "Traceback" not in said and "Warning" not in said, said
