@@ -14,7 +14,7 @@ from dotlab.analysis.report.methods import write_methods
 from dotlab.analysis.report.output import STATE, publish
 from dotlab.analysis.report.page import Report, write_page
 from dotlab.analysis.report.pictures import Picture, draw_picture
-from dotlab.analysis.report.quality import assess_quality
+from dotlab.analysis.report.quality import assess_quality, with_set_aside
 from dotlab.analysis.report.tables import table_csv
 from dotlab.analysis.section import Plot, Table
 from dotlab.analysis.study.loading import load_study
@@ -79,6 +79,7 @@ def analyze(config: Config, paths: Sequence[Path | str] = (), out: Path | str | 
         quality = begin(assess_quality(study))
         fits = fit_study(study, config.analysis, cache, describe)
         chapters = list(map(begin, in_order(of_tasks, fits, list(config.tasks))))
+        quality = with_set_aside(quality, chapters)
         settings = f"Settings: {config.file.name}." if config.file else "Settings: the shipped defaults."
         report = Report(study, settings, chapters, quality, write_methods(fits, chapters, config.analysis))
         files, page = _tables(report, fits), write_page(report)

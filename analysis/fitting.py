@@ -137,7 +137,7 @@ def fit_study(
         tasks[name] = task = fit_task(datasets)
         fitted(task)
         if task.paradigm.measures:
-            shared = study.levels, covariates.to_dict("split")
+            shared = study.levels, covariates.to_dict()
             job = task.paradigm, datasets, study.levels, covariates
             measures, contrasts = _remembered(_contrasts, job, datasets, shared)
             tasks[name] = replace(task, measures=measures, contrasts=contrasts)

@@ -65,12 +65,16 @@ class Method:
 
 @dataclass
 class Section:
-    """`headline` is the one plain sentence that opens it, and `threats` whatever puts its conclusions in doubt."""
+    """`headline` is the one plain sentence that opens it, and `threats` whatever puts its conclusions in doubt.
+
+    `set_aside` counts the answers that its default fits did without, which the report's head tells.
+    """
 
     headline: str = ""
     threats: list[str] = field(default_factory=list)
     items: list[Table | Plot | Note] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
+    set_aside: int = 0
 
     def add(self, *items: Table | Plot | Note) -> None:
         """A table with no rows is dropped."""

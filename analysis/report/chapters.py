@@ -45,6 +45,7 @@ class Chapter:
     items: Sequence[Item] = ()
     methods: Sequence[Method] = ()
     task: str = ""
+    set_aside: int = 0
 
     @property
     def everything(self) -> list[Item]:
@@ -109,6 +110,7 @@ def task_chapter(task: TaskFits) -> Chapter:
         joined.items,
         joined.methods,
         task.task,
+        sum(section.set_aside for section in sections),
     )
 
 

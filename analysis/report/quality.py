@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,10 +52,17 @@ def assess_quality(study: Study) -> Chapter:
     return Chapter("Sessions, timing and exclusions", headline, threats, items=section.items)
 
 
+def with_set_aside(quality: Chapter, chapters: list[Chapter]) -> Chapter:
+    """Once the tasks are fitted, the head also counts the answers that their fits did without."""
+    counts = [f"{counted(one.set_aside, 'stray answer')} in {one.task}" for one in chapters if one.set_aside]
+    more = f" The default fits set aside {listed(counts)}." if counts else ""
+    return replace(quality, headline=quality.headline + more)
+
+
 def left_out_text(left_out: pd.DataFrame) -> str:
     reasons = left_out.excluded.str.replace(r"^copy of .*", "copy of a session", regex=True).value_counts()
     listing = "; ".join(f"{count:,} ({reason})" for reason, count in reasons.items())
-    return f"Left out: {listing}." if listing else "None was left out."
+    return f"Left out: {listing}." if listing else "None was excluded before fitting."
 
 
 def _timing(study: Study) -> Iterator[Plot]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dotlab.analysis.study.rows import Rows
 from dotlab.errors import InputError
+from dotlab.models.arrays import Ints
 from dotlab.tables import CellError, Table
 
 Result = TypeVar("Result")
@@ -59,10 +60,26 @@ def refuse_rows_that_are_not_trials(table: Table, rows: Rows) -> None:
     all_as_long = np.ptp(lengths) == 0 and (lengths > n_dots).any()
     one_for_each_dot = np.mean(lengths % n_dots == 0) > 0.8 and len(starts) > 1 and not all_as_long
     one_time_for_many = len(set(times[~np.isnan(times)])) > max(2, len(starts) / 2)
-    if one_for_each_dot or one_time_for_many:
+    if one_for_each_dot or one_time_for_many or _every_error_repeats(rows, starts, lengths):
         longest = int(np.argmax(lengths > 1))
         table.fail(
             starts[longest],
-            f"{lengths[longest]} rows in a row seem to be one trial, as in a table with a row for each dot. In the "
-            "mapping of `dotlab import`, name the columns that make a trial, as in `trial: [block, trial]`.",
+            f"{lengths[longest]} rows in a row seem to be one trial, as in a table with a row for each dot or frame. "
+            "In the mapping of `dotlab import`, name the columns that make a trial, as in `trial: [block, trial]`.",
         )
+
+
+def _every_error_repeats(rows: Rows, starts: Ints, lengths: Ints) -> bool:
+    """Sorting a table gathers equal errors too, but then the stimuli only rise or only fall."""
+    first = {name: values[starts] for name, values in rows.columns.items()}
+    if "chose_a" in first and "n_a" in first:
+        shown = first["n_a"] - first["n_b"]
+        wrong = (first["chose_a"] - 0.5) * shown < 0
+    elif "response" in first and first["response"].dtype == float:
+        shown = first["n_dots"]
+        wrong = np.abs(first["response"] - shown) > 0
+    else:
+        return False
+    steps = np.diff(shown)
+    shuffled = min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) > len(steps) / 3
+    return bool(shuffled and wrong.sum() >= 5 and min(np.mean(lengths > 1), np.mean(lengths[wrong] > 1)) > 0.9)

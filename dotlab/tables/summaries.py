@@ -1,7 +1,7 @@
 """Telling the rows that someone added in a spreadsheet, such as Total or Mean, from the data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import fmean, median
 
@@ -15,6 +15,8 @@ _LABEL = re.compile(rf"(.* )?({'|'.join(_WORDS)})(s|e|me|a)?:?( .*)?|subtotal:?"
 # These are also people's names and initials, so they count only below a row that is surely a summary.
 _FURTHER = re.compile(r"(sd|std|(std?|standard)[. ]*dev\w*\.?|sem?|min(imum)?|max(imum)?|count|n):?", re.IGNORECASE)
 _ROWS_TO_SUM = 3
+
+Summary = Callable[[list[float]], float]
 
 
 def summary_rows(table: Table) -> set[int]:
@@ -55,23 +57,27 @@ def _labelled(column: Sequence[str], columns: list[Sequence[str]]) -> set[int]:
     return {row for row in rows if first[row] is column and not all(other[row] for other in filled)}
 
 
-def _sums_up(column: Sequence[str], row: int) -> bool:
+def _sums_up(column: Sequence[str], row: int, ways: Sequence[Summary] = (sum, fmean, median)) -> bool:
     """Whether the cell is the sum, mean or median of the numbers above it, to the digits that it has."""
     if len(set(column[:row])) < 2 or not all(map(_is_number, column[: row + 1])):
         return False
     *above, value = (float(cell.replace(",", ".")) for cell in column[: row + 1])
     digits = len(column[row].replace(",", ".").partition(".")[2])
-    return any(abs(summary(above) - value) <= 0.5 * 10**-digits for summary in (sum, fmean, median))
+    return any(abs(summary(above) - value) <= 0.5 * 10**-digits for summary in ways)
 
 
 def _sums_the_rest(columns: list[Sequence[str]]) -> bool:
-    """Whatever its label: the last row holds sums, and a gap or a word where no other row has one.
+    """Whatever its label: the last row holds sums or means, and a gap or a word where no other row has one.
 
     A whole and ordinary row is data, even if its numbers happen to be the sums.
     """
     if len(columns[0]) <= _ROWS_TO_SUM or not any(map(_ends_oddly, columns)):
         return False
     numeric, summed = [column for column in columns if _is_number(column[-1])], 0
+    # A trial may equal the rounded means by chance, but hardly to the decimals.
+    fractions = any(float(column[-1].replace(",", ".")) % 1 for column in numeric)
+    if fractions and len(numeric) >= 2 and all(_sums_up(column, len(column) - 1, [fmean]) for column in numeric):
+        return True
     for column in numeric:
         cells = [cell for cell in column if cell.casefold() not in MISSING]
         if not all(map(_is_number, cells)):

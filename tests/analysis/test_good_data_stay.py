@@ -37,6 +37,35 @@ def test_a_short_second_run_is_no_copy_of_a_long_first_one(shipped, rng):
     assert load_study(["first.csv", "second.csv"], shipped.analysis).in_use.all()
 
 
+def answers_without_times(rng, task, order):
+    """Ten people, each with 12 trials at each of 8 levels."""
+    tables = []
+    for who in range(10):
+        n = np.repeat(rng.permutation(np.arange(8, 16)), 12)
+        n = rng.permutation(n) if order == "shuffled" else n
+        seen = (n * rng.normal(0.95, 0.15, len(n))).round()
+        own = {"n_dots": n, "response": seen}
+        if task == "proportion":
+            own = {"attribute": "color", "n_a": n, "n_b": 23 - n, "response": np.where(seen > 11, "a", "b")}
+        table = pd.DataFrame({"task": task, "participant": f"p{who}", **own})
+        tables.append(table.sort_values(list(own)) if order == "sorted" else table)
+    return pd.concat(tables, ignore_index=True)
+
+
+@pytest.mark.parametrize("task", ["number", "proportion"])
+@pytest.mark.parametrize("order", ["shuffled", "blocked", "sorted"])
+def test_trials_in_any_order_are_no_rows_for_each_frame(shipped, rng, task, order):
+    assert len(load_study(answers_without_times(rng, task, order), shipped.analysis).trials) == 960
+
+
+@pytest.mark.parametrize("task", ["number", "proportion"])
+@pytest.mark.parametrize("frames", [(2, 3), (5, 40)])
+def test_rows_for_each_frame_are_refused_even_without_times(shipped, rng, task, frames):
+    table = answers_without_times(rng, task, "shuffled")
+    with pytest.raises(InputError, match="seem to be one trial"):
+        load_study(table.loc[table.index.repeat(rng.integers(*frames, len(table)))], shipped.analysis)
+
+
 def test_sorted_right_answers_are_no_rows_for_each_dot(shipped):
     def table(repeats):
         n = np.repeat([1, 2, 3, 4, 6], repeats)

@@ -1,5 +1,6 @@
 import csv
 import re
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -135,6 +136,15 @@ def test_one_participant_without_positions_is_not_said_to_have_had_analyses_of_p
         and not clipped
     )
     check_methods(results)
+
+
+def test_the_head_counts_the_stray_answers_that_a_fit_did_without(small, analyse):
+    simulate(small(), "groups", 3, "data/sessions")
+    trials = analyse().fits.trials[["task", "participant", "array", "n_dots", "response"]].copy()
+    trials["response"] = (trials.n_dots * 0.8).round().mask(trials.index.isin(trials.index[[3, 30]]), 1)
+    trials.to_csv("trials.csv", index=False)
+    shutil.copy(next(Path("data/sessions").glob("*/dots.csv")), "dots.csv")
+    assert analyse("trials.csv").contents.quality.headline.endswith("set aside 2 stray answers in groups.")
 
 
 def test_factors_are_levels_of_one_section_with_no_figure_for_each(small, analyse, page, clipped):

@@ -212,7 +212,7 @@ def test_an_interrupted_run_leaves_the_last_results_and_other_files_are_never_to
     before = {path: path.read_bytes() for path in Path("out").rglob("[!.]*.*")}
     simulate(small(), "number", 1, SESSIONS)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(analyze_module, "report_html", lambda *_: 1 / 0)
+        patch.setattr(analyze_module, "write_page", lambda *_: 1 / 0)
         analyse()
     assert before == {path: path.read_bytes() for path in Path("out").rglob("[!.]*.*")}
     assert estimate(analyse(), participant="sim02", parameter="cv").estimate > 0

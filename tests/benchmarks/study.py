@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from statistics import median
 
 from dotlab.models.compiled import compile_all
-from tests.benchmarks.stopwatch import command_s, first_release, timed, versus
+from tests.benchmarks.stopwatch import command, command_s, first_release, timed, versus
 from tests.window import ROOT
 
 PAPERS = {"groups": 10, "number": 11, "number-feedback": 19, "proportion": 4}
@@ -21,16 +23,27 @@ def run_all(function, jobs, label, alone=False):
 
 workers.run_all, workers.warm_up = run_all, lambda module: None
 from dotlab.commands import main
-main(["analyze", "--out", "joblib"])
+main()
 """
 
 
+def median_s(line, out):
+    """Of three runs, each from the results that `out` held before the first."""
+    Path(out).mkdir(exist_ok=True)
+    before, times_s = Path(out).rename("before"), []
+    for _ in range(3):
+        shutil.rmtree(out, ignore_errors=True)
+        shutil.copytree(before, out)
+        times_s.append(timed(lambda: subprocess.run([*line, "--out", out], capture_output=True, check=True))[0])
+    shutil.rmtree(before)
+    return median(times_s)
+
+
 def analysed(what, old, with_joblib=True):
-    ours_s = command_s("analyze", "--out", "new")
-    versus(what, ours_s, "0.1.0", command_s("analyze", "--out", "old", root=old))
+    ours_s = median_s(command("analyze"), "new")
+    versus(what, ours_s, "0.1.0", median_s(command("analyze", root=old), "old"))
     if with_joblib:
-        run = [sys.executable, "-c", WITH_JOBLIB]
-        versus("  The same", ours_s, "joblib", timed(lambda: subprocess.run(run, capture_output=True, check=True))[0])
+        versus("  The same", ours_s, "joblib", median_s([sys.executable, "-c", WITH_JOBLIB, "analyze"], "joblib"))
 
 
 def main():

@@ -108,6 +108,7 @@ def test_a_row_that_sums_up_is_named_and_passed_over(tmp_path, caplog, rows):
         "who,x,y\na,1,1\na,2,1\na,1,3\nb,4,5\n",
         "who,n,said,note\nAl,5,4,\nAl,10,9,\nAl,15,13,tired\nAl,30,26,\n",
         "who,n,said\nAl,1,1\nAl,2,2\nAl,3,3\nAl,6,6\n",
+        "who,n,said\nAl,5,4\nAl,10,9\nAl,15,13\nBob,10,9\n",
     ],
 )
 def test_data_that_only_look_like_a_summary_are_kept(tmp_path, text):
@@ -115,8 +116,9 @@ def test_data_that_only_look_like_a_summary_are_kept(tmp_path, text):
     assert len(read_table(tmp_path / "d.csv", ["who"])) == 4
 
 
-def test_a_word_of_any_language_among_trial_numbers_marks_a_row_of_sums(tmp_path):
-    (tmp_path / "d.csv").write_text("trial,n,said\n1,5,4\n2,10,9\n3,15,13\nToplam,30,26\n")
+@pytest.mark.parametrize("last", ["Toplam,30,26", "Ortalama,10,8.67", ",10,8.666666667"])
+def test_a_word_of_any_language_among_trial_numbers_marks_a_row_of_sums_or_means(tmp_path, last):
+    (tmp_path / "d.csv").write_text(f"trial,n,said\n1,5,4\n2,10,9\n3,15,13\n{last}\n")
     assert len(read_table(tmp_path / "d.csv")) == 3
 
 

@@ -38,7 +38,7 @@ _HEADINGS = {
 
 def describe(cell: Cell[GroupsFit]) -> Section:
     fit = cell.fit
-    section = Section(_headline(cell), list(_threats(cell)), methods=list(methods(cell)))
+    section = Section(_headline(cell), list(_threats(cell)), methods=list(methods(cell)), set_aside=fit.stray)
     if fit.stray:
         section.add(Note(f"The default fits set aside {counted(fit.stray, 'stray answer')}, and use {fit.trials:,}."))
     if fit.rules and np.isnan(fit.rules["window"].typical.scale.estimate):
