@@ -45,7 +45,7 @@ def discs_needed(xy: Floats, radius: float, budget: Budget) -> int:
     apart = distances(xy, xy)
     while (steps := _ROUNDS * _STEPS_PER_PAIR * np.count_nonzero(apart <= reach)) > budget.left and len(apart) > 1:
         apart = apart[: len(apart) * 9 // 10, : len(apart) * 9 // 10]
-    budget.spend(steps)
+    budget.spend(int(steps))
     # A disc can slide, losing no dot, until one lies on its edge. Turned about that pivot, it holds each
     # neighbour over one arc, and the pivot itself all the way round.
     pivots, dots = np.nonzero(apart <= reach)
