@@ -125,17 +125,18 @@ def main(job: str = "", *arguments: str) -> None:
     needs = {
         "demo": ([], []),
         "install": (FOR_A_WINDOW, []),
+        "lint": ([], ["test"]),
         "test": (FOR_A_WINDOW + FOR_TESTS, ["test"]),
         "bench": (FOR_A_WINDOW + FOR_TESTS, ["test", "peers"]),
     }
-    if job == "lint":
-        return lint()
     if job not in needs:
         sys.exit(__doc__)
     refuse_if_hopeless(for_a_window=job != "demo")
     print("Installing what is missing…", flush=True)
     install_debian_packages(needs[job][0])
     install_python_packages(needs[job][1])
+    if job == "lint":
+        return lint()
     print("Compiling…", flush=True)
     run(BIN / "python", "-c", PREPARE)
     if job == "demo":
