@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from dotlab.experiments.config import load_config
-from dotlab.models.geometry.window.search import BUDGET, count_curve, group_dots
+from dotlab.models.geometry.window.search import count_curve, group_dots
 from dotlab.stimuli.elements import read_arrays
 from dotlab.stimuli.sets import generate
-from tests.benchmarks.stopwatch import mean_s, say, seconds, timed, versus
+from tests.benchmarks.stopwatch import mean_s, say, timed, versus
 from tests.window import ROOT
 
 
@@ -41,20 +41,6 @@ def beside_an_integer_program():
     say("Proven, and equal to the integer program's", f"{agreed} of {len(arrays)}")
 
 
-def beyond_the_proof():
-    """Where the default budget gives no proof, ten times that budget may."""
-    for n, side in ((150, 20), (200, 20), (250, 20), (300, 20), (100, 10)):
-        results, times_s = [], []
-        for seed in range(5):
-            xy = np.random.default_rng([n, seed, 18]).uniform(0, side, (n, 2))
-            took_s, groups = timed(group_dots, xy, 4)
-            best = groups if groups.exact else group_dots(xy, 4, 10 * BUDGET)
-            least = best.n_groups if best.exact else f"{best.lower_bound}–{best.n_groups}"
-            results.append("proven" if groups.exact else f"{groups.n_groups} (minimum {least})")
-            times_s.append(took_s)
-        say(f"Five arrays of {n} dots in {side}° × {side}°, at most {seconds(max(times_s))}", ", ".join(results))
-
-
 def main():
     beside_an_integer_program()
     arrays = [array.xy for array in generate(load_config().blueprint("dots", seed=2027)).main]
@@ -82,12 +68,3 @@ def main():
     say("Curves proven at every window", f"{sum(all(curve.exact) for curve in curves)} of {len(curves)}")
     proven = [group_dots(xy, window).exact for xy in sample for window in range(1, 25)]
     say("Single windows from 1° to 24° that are proven", f"{sum(proven)} of {len(proven)}")
-    beyond_the_proof()
-    for n in (100, 150, 500, 1000):
-        xy = np.random.default_rng(n).uniform(0, 20, (n, 2))
-        count_s, groups = timed(group_dots, xy, 4)
-        say(
-            f"{n} dots",
-            f"{groups.n_groups} groups (at least {groups.lower_bound}) in {seconds(count_s)} at 4°, "
-            f"{seconds(timed(count_curve, xy)[0])} for the curve",
-        )

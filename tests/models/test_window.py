@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from dotlab.models.geometry.window.bounds import discs_needed
 from dotlab.models.geometry.window.budget import Budget
+from dotlab.models.geometry.window.candidates import priced_bound
+from dotlab.models.geometry.window.descent import tightest
 from dotlab.models.geometry.window.patches import regroup
 from dotlab.models.geometry.window.search import count_curve, group_dots
 from dotlab.stimuli.elements import read_arrays
@@ -100,6 +102,27 @@ def test_regrouping_patches_alone_comes_within_one_group():
         labels = regroup(xy, np.arange(len(xy)), 2 + 1e-9, expected, Budget(10**9))
         assert expected <= labels.max() + 1 <= expected + 1
         assert stable_radius(xy, labels) <= 2 + 2e-9
+
+
+def test_local_search_alone_finds_the_minimum():
+    for xy, expected in reference_counts("large"):
+        labels, radius = tightest(xy, xy[:expected], 2, 10**9, Budget(10**9))
+        assert labels.max() + 1 == expected
+        assert stable_radius(xy, labels) == pytest.approx(radius)
+        assert radius <= 2
+
+
+def test_250_dots_come_within_one_group_of_their_bound():
+    xy = np.random.default_rng([250, 3, 5]).uniform(0, 20, (250, 2))
+    groups = group_dots(xy, 4)
+    assert groups.n_groups <= groups.lower_bound + 1
+    assert stable_radius(xy, groups.labels) <= 2 + 2e-9
+
+
+def test_the_bound_from_prices_is_valid_and_within_a_tenth():
+    for xy, expected in reference_counts("large"):
+        for k in (expected - 1, expected, expected + 2):
+            assert 0.9 * expected <= priced_bound(xy[np.argsort(xy[:, 0])], 2, k, Budget(10**9)) <= expected
 
 
 def test_the_bound_from_discs_is_valid_and_within_a_quarter():

@@ -1,5 +1,6 @@
 """The groups that a stable partition could hold: each meets Eq. 1 and encloses no other dot."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,24 @@ class Candidates(NamedTuple):
 
 def list_candidates(xy: Floats, radius: float, k: int, budget: Budget) -> Candidates | None:
     """The candidates for a partition into at most k groups, or None if there are too many. Dots are sorted along x."""
+    priced = _list_and_price(xy, radius, k, budget)
+    if priced is None or len(priced[0]) > min(_MAX_GROUPS, _MAX_CELLS // len(xy)):
+        return None
+    groups, neighbours, prices = priced
+    holds, measures = np.zeros((len(xy), len(groups)), bool), np.empty((4, len(groups)))
+    _unpack(xy, groups, neighbours, holds, measures)
+    return Candidates(holds, measures[:3], measures[3], prices)
+
+
+def priced_bound(xy: Floats, radius: float, k: int, budget: Budget) -> int:
+    """A bound of at most k + 1 on the count, which needs no table of the candidates."""
+    if (priced := _list_and_price(xy, radius, k, budget)) is None:
+        return 1
+    groups, _, prices = priced
+    return min(k + 1, math.ceil(prices.sum() - 1e-6)) if len(groups) else k + 1
+
+
+def _list_and_price(xy: Floats, radius: float, k: int, budget: Budget) -> tuple[Ints, Ints, Floats] | None:
     n = len(xy)
     offsets = xy - xy[0]
     x, y = offsets[np.abs(offsets).sum(axis=1).argmax()]
@@ -42,11 +61,7 @@ def list_candidates(xy: Floats, radius: float, k: int, budget: Budget) -> Candid
         return None
     count, steps = narrow(neighbours, found[:count], k, prices, min(3 * n // 2, _PRICING_ROUNDS), budget.left)
     budget.spend(steps)
-    if count > min(_MAX_GROUPS, _MAX_CELLS // n):
-        return None
-    holds, measures = np.zeros((n, count), bool), np.empty((4, count))
-    _unpack(xy, found, neighbours, holds, measures)
-    return Candidates(holds, measures[:3], measures[3], prices)
+    return found[:count], neighbours, prices
 
 
 @compiled

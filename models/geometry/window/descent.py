@@ -6,12 +6,16 @@ from dotlab.models.arrays import Floats, Ints
 from dotlab.models.compiled import compiled
 from dotlab.models.geometry.window.budget import Budget
 
+_AIM = 0.8  # of the least squared radius so far. A dot beyond that is a stray.
+_BLAME = 0.02  # added to a stray's weight at each move
+
 
 def tightest(xy: Floats, start: Floats, enough: float, moves: int, budget: Budget) -> tuple[Ints, float]:
     """The stable partition with the smallest radius that `moves` moves from the centres `start` reach.
 
-    A move puts one centre on another dot and runs k-means (Eq. 2–3) until nothing changes. The search stops
-    early at a radius of `enough`, or when the budget is spent.
+    A move pulls a centre towards a dot, or puts any centre on it, and runs k-means (Eq. 2–3) until nothing changes.
+    It is kept if the strays weigh less. They grow heavier as they stay, which drives the search out of a dead end.
+    It stops early at a radius of `enough`, or when the budget is spent.
     """
     labels, radius, steps = _descend(xy, start, enough, moves, budget.left)
     budget.spend(steps)
@@ -54,38 +58,55 @@ def _settle(xy: Floats, centres: Floats, labels: Ints, squared: Floats, moved: I
 
 
 @compiled
+def _draw(state: Ints, choices: int) -> int:
+    """A fixed Lehmer sequence: the same array always gets the same moves."""
+    state[0] = state[0] * 48271 % 2147483647
+    return int(state[0] * choices >> 31)
+
+
+@compiled
 def _descend(xy: Floats, start: Floats, enough: float, moves: int, budget: int) -> tuple[Ints, float, int]:
     n, k, centres, found = len(xy), len(start), start.copy(), np.zeros(len(xy), np.int64)
     labels, squared, moved = np.zeros(n, np.int64), np.zeros(n), np.zeros(k, np.int64)
     kept_labels, kept_squared, kept_centres = np.zeros(n, np.int64), np.zeros(n), np.zeros(2 * k)
+    blame, strays, state = np.zeros(n), np.zeros(n, np.int64), np.zeros(1, np.int64)
     for group in range(k):
         moved[group] = group
-    best = current = 1e300
-    state, worst, steps = 1, 0, 0
+    best = aim = 1e300
+    state[0], steps, count = 1, 0, 0
     for move in range(moves + 1):
         if move:
-            # A fixed Lehmer sequence: the same array always gets the same moves.
-            state = state * 48271 % 2147483647
-            target = worst if state % 3 == 0 else state // 3 % n
-            state = state * 48271 % 2147483647
-            moved[0] = group = labels[target] if state % 2 else state // 2 % k
-            centres[group, 0], centres[group, 1] = xy[target, 0], xy[target, 1]
+            target = strays[_draw(state, count)] if _draw(state, 2) else _draw(state, n)
+            x, y, group, pull = xy[target, 0], xy[target, 1], _draw(state, k), 1.0
+            if _draw(state, 3):
+                pull = _draw(state, 1200) / 1000
+                while group != labels[target] and (x - centres[group, 0]) ** 2 + (y - centres[group, 1]) ** 2 > 4 * aim:
+                    group = group + 1 if group + 1 < k else 0
+            centres[group, 0] += pull * (x - centres[group, 0])
+            centres[group, 1] += pull * (y - centres[group, 1])
+            moved[0] = group
         steps += _settle(xy, centres, labels, squared, moved, 1 if move else k) + 4 * n
-        farthest, strain = 0, 0.0
+        farthest = 0.0
         for dot in range(n):
-            farthest = dot if squared[dot] > squared[farthest] else farthest
-            # A high power follows the radius, yet still rewards progress in the other groups.
-            strain += squared[dot] ** 6
-        if squared[farthest] < best:
-            best = squared[farthest]
+            farthest = max(farthest, squared[dot])
+        if farthest < best:
+            best, aim = farthest, max(enough * enough, _AIM * farthest)
             for dot in range(n):
                 found[dot] = labels[dot]
-        if best <= enough * enough or steps > budget:
+        if best <= aim or steps > budget:
             break
-        if strain < current * (1 + 2 / k):
-            current, worst = strain, farthest
+        change, inside = 0.0, 0.875 * aim  # so that a stray on the very edge still counts
+        for dot in range(n):
+            if squared[dot] > aim:
+                change += (1 + blame[dot]) * (squared[dot] - inside)
+            if kept_squared[dot] > aim:
+                change -= (1 + blame[dot]) * (kept_squared[dot] - inside)
+                blame[dot] += _BLAME
+        if change < 0 or not move or farthest == best:
+            count = 0
             for dot in range(n):
-                kept_labels[dot], kept_squared[dot] = labels[dot], squared[dot]
+                kept_labels[dot], kept_squared[dot], strays[count] = labels[dot], squared[dot], dot
+                count += squared[dot] > aim
             for group in range(k):
                 kept_centres[2 * group], kept_centres[2 * group + 1] = centres[group, 0], centres[group, 1]
         else:

@@ -5,7 +5,7 @@ import numpy as np
 from dotlab.models.arrays import Floats, Ints
 from dotlab.models.geometry.window.bounds import discs_needed, farthest_first
 from dotlab.models.geometry.window.budget import Budget
-from dotlab.models.geometry.window.candidates import list_candidates
+from dotlab.models.geometry.window.candidates import list_candidates, priced_bound
 from dotlab.models.geometry.window.descent import tightest
 from dotlab.models.geometry.window.partition import TIE, centroids_of, count_of, radius_of, spread_of
 from dotlab.models.geometry.window.patches import regroup
@@ -34,11 +34,13 @@ def fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
         return count_of(labels) == bound
 
     # Most arrays end here. For the rest, a lower count found by other means leaves less to rule out.
-    if prove(budget.part(0.2)):
+    if prove(budget.part(0.1)):
         return labels, bound
     bound = max(bound, discs_needed(xy, radius, budget.part(0.05)))
-    labels = _thin_out(xy, labels, radius, bound, 200 * len(xy), budget.part(0.03 if proof else 0.3))
-    labels = regroup(xy, labels, radius, bound, budget.part(0.3 if proof else 1))
+    labels = _thin_out(xy, labels, radius, bound, 1000 * len(xy), budget.part(0.3 if proof else 0.5))
+    if not proof:
+        bound = max(bound, priced_bound(xy, radius, count_of(labels) - 1, budget.part(0.4)))
+    labels = regroup(xy, labels, radius, bound, budget.part(0.2 if proof else 1))
     if count_of(labels) > bound:
         prove(budget)
     return labels, bound
