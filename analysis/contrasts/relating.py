@@ -89,9 +89,9 @@ def _relations(first: Sequence[Reliable], second: Sequence[Reliable]) -> Iterato
 
 def _correlate(first: Scores, second: Scores) -> tuple[Tested | None, int]:
     """Within groups, or a difference between them would pass for a relation between people."""
-    people = first.overall.index.intersection(second.overall.index)
-    if len(people) < MIN_PEOPLE:
-        return None, len(people)
-    groups = np.column_stack([np.zeros(len(people)), *(one.groups.loc[people].to_numpy() for one in (first, second))])
-    group = np.unique(groups.astype(str), axis=0, return_inverse=True)[1]
-    return correlation_test(first.overall[people].to_numpy(), second.overall[people].to_numpy(), group), len(people)
+    both = [(*own, *second.by_person[name]) for name, own in first.by_person.items() if name in second.by_person]
+    if len(both) < MIN_PEOPLE:
+        return None, len(both)
+    x, x_group, y, y_group = map(np.array, zip(*both, strict=True))
+    group = np.unique(x_group * (y_group.max() + 1) + y_group, return_inverse=True)[1]
+    return correlation_test(x, y, group), len(both)

@@ -35,6 +35,8 @@ class Scores:
 
     @cached_property
     def within(self) -> list[str]:
+        if not self.levels:
+            return []
         several = self.table.groupby("participant")[list(self.levels)].nunique() > 1
         return [factor for factor in self.levels if several[factor].mean() >= _WITHIN_SHARE]
 
@@ -60,6 +62,15 @@ class Scores:
             if np.allclose(before, shift, rtol=0, atol=1e-10):
                 break
         return pd.Series(own + shift.mean(), names)
+
+    @cached_property
+    def by_person(self) -> dict[str, tuple[float, int]]:
+        """Each person's overall value, and a number for their group."""
+        names = self.overall.index
+        group = np.zeros(len(names), int)
+        if self.between:
+            group = np.unique(self.groups.loc[names].to_numpy().astype(str), axis=0, return_inverse=True)[1]
+        return dict(zip(names.tolist(), zip(self.overall.tolist(), group.tolist(), strict=True), strict=True))
 
 
 def scores_of(measures: Measures, datasets: Iterable[Dataset], order: Mapping[str, Sequence[Level]]) -> list[Scores]:

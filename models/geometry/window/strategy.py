@@ -12,6 +12,8 @@ from dotlab.models.geometry.window.patches import regroup
 from dotlab.models.geometry.window.proof import Proof
 from dotlab.models.geometry.window.trios import MAX_DOTS, narrowest_trio
 
+_MANY_GROUPS = 48  # with more, patches gain more than a proof of the whole
+
 
 def fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
     """The partition with the fewest groups that the budget finds, and a lower bound."""
@@ -40,7 +42,8 @@ def fewest(xy: Floats, radius: float, budget: Budget) -> tuple[Ints, int]:
     labels = _thin_out(xy, labels, radius, bound, 1000 * len(xy), budget.part(0.3 if proof else 0.5))
     if not proof:
         bound = max(bound, priced_bound(xy, radius, count_of(labels) - 1, budget.part(0.4)))
-    labels = regroup(xy, labels, radius, bound, budget.part(0.2 if proof else 1))
+    for_patches = 1 if not proof else 0.6 if count_of(labels) > _MANY_GROUPS else 0.2
+    labels = regroup(xy, labels, radius, bound, budget.part(for_patches))
     if count_of(labels) > bound:
         prove(budget)
     return labels, bound
