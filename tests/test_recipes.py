@@ -69,10 +69,10 @@ def test_people_with_a_wider_window_underestimate_more(follow):
     assert first.r == pytest.approx(windows.corr(under), abs=0.01) and first.r > 0.7 and 0.8 < first.ceiling <= 1
 
 
-@pytest.mark.window
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_recipes_protocol_runs_in_a_window_and_is_analysed(screen, recipe):
-    write_config(recipe, **QUICK, session={"max_repeats": 0})
+    # A size and a rate that software rendering holds while other tests run.
+    write_config(recipe, **QUICK, monitor={"resolution_px": [640, 480], "refresh_hz": 25})
     config = package.load_config()
     steps = [(visit, task) for visit, tasks in config.protocol.by_visit.items() for task in tasks]
     for _ in steps:

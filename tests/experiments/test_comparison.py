@@ -124,7 +124,8 @@ def check_on_screen(shot, array, centre_deg):
         hidden = len(array.dots_at_ends(line)) * array.size_deg[0] / 2 * PX_PER_DEG
         half = (np.linalg.norm(end - start) - hidden) / 2
         assert np.abs(points @ (along[::-1] * [1, -1])).max() < line.width_deg / 2 * PX_PER_DEG + 1
-        assert [-(points @ along).min(), (points @ along).max()] == pytest.approx([half, half], abs=1)
+        # Along a slanting line, the centres of pixels are up to a diagonal apart.
+        assert [-(points @ along).min(), (points @ along).max()] == pytest.approx([half, half], abs=2**0.5)
 
 
 @pytest.mark.window
