@@ -112,4 +112,4 @@ def timing(figure: Figure, valid_ms: Floats, mistimed_ms: Floats) -> None:
     edges = np.histogram_bin_edges(np.r_[valid_ms, mistimed_ms, -10, 10], 99).tolist()
     for values, colour, label in ((valid_ms, BLUE, "Used"), (mistimed_ms, ORANGE, "Badly timed, left out")):
         axes.stairs(np.histogram(values, edges)[0], edges, color=colour, fill=True, label=f"{label} ({len(values):,})")
-    axes.legend(loc="upper right")
+    figure.legend(loc="outside lower center")
