@@ -8,7 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
@@ -24,7 +24,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _START_UP_S = 1.5  # about what it takes a worker to import its libraries
 _BATCH_S, _SLOW_S = 0.1, 0.6
 _WORTH_JOINING = 4  # jobs for each worker
-_started = False
+_pool: Any = None
+_changing_pool = RLock()
 
 
 def tune_process() -> None:
@@ -42,22 +43,31 @@ def _prepare_worker() -> None:
 
 @cache
 def _worker_count() -> int:
-    from joblib.externals.loky import cpu_count
+    from loky import cpu_count
 
     return max(cpu_count() - 1, 1)
 
 
-def _pool() -> Any:
-    """Unlike multiprocessing's workers, these never run the caller's script again."""
-    from joblib.externals.loky import get_reusable_executor
+def _working_pool(broken: Any = None) -> Any:
+    """One for all threads. Unlike multiprocessing's workers, its own never run the caller's script again."""
+    from loky import ProcessPoolExecutor
 
-    global _started
-    _started = True
-    return get_reusable_executor(_worker_count(), timeout=30, env=_ONE_THREAD, initializer=_prepare_worker)
+    global _pool
+    with _changing_pool:
+        if _pool is None or _pool is broken:
+            _pool = ProcessPoolExecutor(_worker_count(), timeout=30, env=_ONE_THREAD, initializer=_prepare_worker)
+        return _pool
 
 
 def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-    pool = _pool()
+    pool = _working_pool()
+    try:
+        return _submit(pool, function, arguments)
+    except BrokenExecutor:  # a worker was killed during earlier work
+        return _submit(_working_pool(broken=pool), function, arguments)
+
+
+def _submit(pool: Any, function: Callable[..., Result], arguments: Job) -> Future[Result]:
     if sys.platform == "win32":
         return pool.submit(function, *arguments)
     # A new worker inherits this mask, and so cannot be interrupted before it has learnt to ignore Ctrl-C.
@@ -94,7 +104,7 @@ class Backlog:
 
     def add(self, name: str, function: Callable[..., Any], job: Job) -> None:
         with self._lock:
-            if _started and name not in self._sent:
+            if _pool and name not in self._sent:
                 self._waiting[name] = function, job
                 self._send()
 
@@ -158,7 +168,7 @@ def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, al
     def expect(left_s: float) -> None:
         nonlocal may_share, show
         with taking:
-            if may_share and taken < len(jobs) and left_s > (_BATCH_S if _started else _START_UP_S):
+            if may_share and taken < len(jobs) and left_s > (_BATCH_S if _pool else _START_UP_S):
                 may_share = False
                 for _ in range(_worker_count()):
                     Thread(target=feed_a_worker, daemon=True).start()
@@ -167,7 +177,7 @@ def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, al
                 show(taken - 1)
 
     # A first job may be slow only because it loads libraries. One that is still running by then is really slow.
-    slow_start = Timer(_SLOW_S if _started else _START_UP_S, expect, [float("inf")])
+    slow_start = Timer(_SLOW_S if _pool else _START_UP_S, expect, [float("inf")])
     with ExitStack() as held:
         try:
             slow_start.start()
@@ -194,8 +204,10 @@ def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, al
 
 def stop_workers() -> None:
     """After Ctrl-C, so that the process need not wait for the jobs that they have begun."""
-    if _started:
-        _pool().shutdown(kill_workers=True)
+    global _pool
+    stopped, _pool = _pool, None
+    if stopped:
+        stopped.shutdown(kill_workers=True)
 
 
 @contextmanager

@@ -3,8 +3,10 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
 import pytest
+from loky import cpu_count
 
 from dotlab.workers import Backlog, in_background, run_all
 from tests.window import ROOT
@@ -27,6 +29,20 @@ def test_a_workers_error_reaches_the_caller():
     in_background(slow_root, 1).result()
     with pytest.raises(ValueError, match="in a worker"):
         run_all(slow_root, [(-os.getpid(),)] * 60, "Roots")
+
+
+def test_jobs_from_many_threads_share_the_same_workers():
+    def worker_for_a_new_thread():
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(in_background, os.getpid).result().result()
+
+    assert len({worker_for_a_new_thread() for _ in range(cpu_count() + 1)}) <= cpu_count()
+
+
+def test_work_goes_on_after_a_worker_has_died():
+    with pytest.raises(BrokenExecutor):
+        in_background(os._exit, 1).result()
+    assert in_background(slow_root, 4).result()[0] == 2
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])
