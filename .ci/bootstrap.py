@@ -18,7 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
-UV = "uv==0.14.0"
+UV = "uv==0.14.1"
 FOR_A_WINDOW = [
     *("libglu1-mesa", "libgl1-mesa-dri", "fonts-dejavu-core"),
     *("libjack-jackd2-0", "libasound2"),  # without these, PsychoPy cannot time key presses
@@ -42,29 +42,24 @@ def numbers(version: str) -> tuple[int, ...]:
 def obstacle(python: tuple[int, ...], for_a_window: bool) -> str | None:
     """Why the pinned versions have no wheels here, and what to do about it."""
     system, machine = platform.system(), platform.machine().lower()
-    get_3_11 = {
-        "Windows": "Run `winget install Python.Python.3.11`, open a new terminal, and start this with `py -3.11`.",
-        "Darwin": "Install it from python.org, and start this command with `python3.11`.",
-    }.get(system, "Install it, and start this command with `python3.11`.")
-    if python < (3, 11):
-        return f"dotlab needs Python 3.11. {get_3_11}"
+    get_3_14 = {
+        "Windows": "Run `winget install Python.Python.3.14`, open a new terminal, and start this with `py -3.14`.",
+        "Darwin": "Install it from python.org, and start this command with `python3.14`.",
+    }.get(system, "Install it, and start this command with `python3.14`.")
+    if python < (3, 14):
+        return f"dotlab needs Python 3.14. {get_3_14}"
     if sys.maxsize < 2**32 or sysconfig.get_platform() == "win-arm64":
-        return "dotlab needs a 64-bit Python 3.11, and on Windows the x64 one. Install that from python.org."
+        return "dotlab needs a 64-bit Python 3.14, and on Windows the x64 one. Install that from python.org."
     if system == "Darwin" and machine != "arm64":
         return (
             "dotlab cannot be installed on an Intel Mac, for which numba has no build. Use Windows, Linux or a Mac "
-            "with Apple silicon. If this is one, its Python is for Intel: install Python 3.11 from python.org."
+            "with Apple silicon. If this is one, its Python is for Intel: install Python 3.14 from python.org."
         )
-    if python >= (3, 13):
-        if for_a_window:
-            return (
-                f"Sessions need PsychoPy, which needs Python 3.11. {get_3_11} "
-                "For analysis alone, `demo` in place of this job installs all the rest."
-            )
+    if not for_a_window:
         return None
-    if system == "Windows" and python != (3, 11):
-        return f"On Windows, PsychoPy needs Python 3.11, as pywinhook has no build for 3.12. {get_3_11}"
-    analysis_alone = "For analysis alone, run `demo` with Python 3.13."
+    analysis_alone = "For analysis alone, `demo` in place of this job installs all the rest."
+    if python >= (3, 15):
+        return f"Sessions need Python 3.14, as psychtoolbox cannot use a later one. {get_3_14} {analysis_alone}"
     # A Python that was built for old systems is told 10.16 on every later one.
     if system == "Darwin" and (10, 16) != numbers(platform.mac_ver()[0]) < (14,):
         return f"The pinned PyQt6 needs macOS 14 or later. Update macOS. {analysis_alone}"
@@ -99,7 +94,7 @@ def install_debian_packages(names: list[str]) -> None:
 def install_python_packages(groups: list[str]) -> None:
     if not shutil.which("pip", path=BIN):
         if not importlib.util.find_spec("ensurepip"):
-            install_debian_packages(["python3-venv"])
+            install_debian_packages(["python{}.{}-venv".format(*sys.version_info)])
         run(sys.executable, "-m", "venv", BIN.parent)
     run(BIN / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", UV)
     options = ["--quiet", "--compile-bytecode", "--python", str(BIN.parent), "--constraint", "requirements.txt"]
@@ -124,14 +119,14 @@ def lint() -> None:
 def main(job: str = "", *arguments: str) -> None:
     needs = {
         "demo": ([], []),
-        "install": (FOR_A_WINDOW, []),
+        "install": (FOR_A_WINDOW, ["sessions"]),
         "lint": ([], ["test"]),
-        "test": (FOR_A_WINDOW + FOR_TESTS, ["test"]),
-        "bench": (FOR_A_WINDOW + FOR_TESTS, ["test", "peers"]),
+        "test": (FOR_A_WINDOW + FOR_TESTS, ["sessions", "test"]),
+        "bench": (FOR_A_WINDOW + FOR_TESTS, ["sessions", "test", "peers"]),
     }
     if job not in needs:
         sys.exit(__doc__)
-    refuse_if_hopeless(for_a_window=job != "demo")
+    refuse_if_hopeless(for_a_window="sessions" in needs[job][1])
     print("Installing what is missing…", flush=True)
     install_debian_packages(needs[job][0])
     install_python_packages(needs[job][1])

@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import dotlab
 from dotlab.analysis.cache_file import CacheFile, Entry
 from dotlab.experiments.session.records import software_versions
 from dotlab.workers import Backlog, Job, run_all
 
-Result = TypeVar("Result")
 _ITEMS_IN_A_JOB = 100
 
 
@@ -32,7 +31,7 @@ class Cache:
     def computed(self) -> int:
         return len(self._new)
 
-    def run(
+    def run[Result](
         self, function: Callable[..., Result], jobs: Sequence[Job], label: str, known_as: Sequence[Job] = ()
     ) -> list[Result]:
         """`function(*job)` for each job. `known_as` stands in for jobs that are slow to hash, and decides them."""
@@ -57,7 +56,7 @@ class Cache:
         if self._file:
             self._file.close()
 
-    def run_together(
+    def run_together[Result](
         self, function: Callable[..., list[Result]], items: Sequence[Any], shared: tuple[Any, ...], label: str
     ) -> list[Result]:
         """`function(some_items, *shared)` gives a result for each item, and each is remembered under its own item.
@@ -73,7 +72,7 @@ class Cache:
             self._store(key, result)
         return list(map(self._recall, keys))
 
-    def whole(self, function: Callable[..., Result], job: Job, known_as: Callable[[], object]) -> Result:
+    def whole[Result](self, function: Callable[..., Result], job: Job, known_as: Callable[[], object]) -> Result:
         """One call in this process, which may itself use the cache. What it used is kept for when its inputs change."""
         if not self._file:
             return function(*job)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,8 +12,8 @@ from dotlab.analysis.study.study import Study
 from dotlab.experiments.config import Config, load_config
 from dotlab.stimuli.elements import Array
 
-Trials: TypeAlias = Sequence[Path | str] | Path | str | pd.DataFrame
-Dots: TypeAlias = pd.DataFrame | Mapping[str, Array]
+type Trials = Sequence[Path | str] | Path | str | pd.DataFrame
+type Dots = pd.DataFrame | Mapping[str, Array]
 
 
 def load_study(trials: Trials, config: Config | None = None, dots: Dots | None = None) -> Study:

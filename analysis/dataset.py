@@ -37,7 +37,7 @@ class Dataset:
     settings: AnalysisSettings
     cache: Cache = field(default_factory=Cache)
     records: Sequence[SessionRecord] = ()
-    peers: Sequence["Dataset"] = ()
+    peers: Sequence[Dataset] = ()
 
     @cached_property
     def people(self) -> list[str]:

@@ -1,7 +1,5 @@
 """The look and the parts that all figures share."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any

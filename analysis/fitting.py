@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,6 @@ from dotlab.experiments.analysis_settings import AnalysisSettings
 from dotlab.models.choice.registry import only_shipped_models
 from dotlab.workers import Job
 
-Result = TypeVar("Result")
 ESTIMATE_COLUMNS = ("task", "participant", "condition", "model", "method", "parameter", "estimate", "low", "high")
 FINDING_COLUMNS = (
     "task", "condition", "claim", "verdict", "sentence", "quantity", "estimate", "low", "high", "test", "p_value",
@@ -178,7 +177,9 @@ def _contrasts(
     return with_reliability(paradigm, datasets, measured), compare(measured, covariates)
 
 
-def _remembered(function: Callable[..., Result], job: Job, datasets: list[Dataset], shared: object = None) -> Result:
+def _remembered[Result](
+    function: Callable[..., Result], job: Job, datasets: list[Dataset], shared: object = None
+) -> Result:
     """Until the trials change, or those of the peers that their paradigm looks at."""
     first, paradigm = datasets[0], paradigms()[datasets[0].paradigm]
     if not (is_shipped(paradigm.fit) and only_shipped_models()):

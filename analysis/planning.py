@@ -1,7 +1,5 @@
 """What a design will be able to show, simulated before anyone is tested."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Mapping

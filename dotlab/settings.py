@@ -85,10 +85,7 @@ class Settings(BaseModel):
         return values
 
 
-Section = TypeVar("Section", bound=BaseModel)
-
-
-def validated(section: type[Section], values: Any, source: object) -> Section:
+def validated[Section: BaseModel](section: type[Section], values: Any, source: object) -> Section:
     try:
         return section.model_validate(values)
     except ValidationError as errors:
@@ -114,7 +111,7 @@ def read_yaml(path: Path, keep_text: bool = False) -> dict[Any, Any]:
     return values or {}
 
 
-def read_json(section: type[Section], path: Path) -> Section:
+def read_json[Section: BaseModel](section: type[Section], path: Path) -> Section:
     try:
         values = json.loads(read_text(path, MAX_SETTINGS_MB))
     except json.JSONDecodeError as error:

@@ -14,13 +14,13 @@ from functools import cache
 from importlib import import_module
 from multiprocessing import resource_tracker
 from threading import RLock, Thread, Timer
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-Result = TypeVar("Result")
 Job = tuple[Any, ...]
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # by default, loading our libraries passes for a leak
 _START_UP_S = 1.5  # about what it takes a worker to import its libraries
 _BATCH_S, _SLOW_S = 0.1, 0.6
 _WORTH_JOINING = 4  # jobs for each worker
@@ -55,11 +55,13 @@ def _working_pool(broken: Any = None) -> Any:
     global _pool
     with _changing_pool:
         if _pool is None or _pool is broken:
-            _pool = ProcessPoolExecutor(_worker_count(), timeout=30, env=_ONE_THREAD, initializer=_prepare_worker)
+            _pool = ProcessPoolExecutor(
+                _worker_count(), timeout=30, env=_ONE_THREAD | _ROOM, initializer=_prepare_worker
+            )
         return _pool
 
 
-def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+def in_background[Result](function: Callable[..., Result], *arguments: Any) -> Future[Result]:
     pool = _working_pool()
     try:
         return _submit(pool, function, arguments)
@@ -67,7 +69,7 @@ def in_background(function: Callable[..., Result], *arguments: Any) -> Future[Re
         return _submit(_working_pool(broken=pool), function, arguments)
 
 
-def _submit(pool: Any, function: Callable[..., Result], arguments: Job) -> Future[Result]:
+def _submit[Result](pool: Any, function: Callable[..., Result], arguments: Job) -> Future[Result]:
     if sys.platform == "win32":
         return pool.submit(function, *arguments)
     # A new worker inherits this mask, and so cannot be interrupted before it has learnt to ignore Ctrl-C.
@@ -141,11 +143,13 @@ class Backlog:
                 self._sent[name].add_done_callback(self._send)
 
 
-def _run_batch(function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
+def _run_batch[Result](function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
     return [function(*job) for job in jobs]
 
 
-def run_all(function: Callable[..., Result], jobs: Sequence[Job], label: str, alone: bool = False) -> list[Result]:
+def run_all[Result](
+    function: Callable[..., Result], jobs: Sequence[Job], label: str, alone: bool = False
+) -> list[Result]:
     """`function(*job)` for each job, in order. Work that is soon done starts no workers and shows no bar."""
     if len(jobs) < 2:
         return _run_batch(function, jobs)

@@ -37,7 +37,7 @@ class AnalysisSettings(Settings):
     same_person: Ids = []
     exclude: Exclusions
 
-    def changed(self, **options: float | None) -> "AnalysisSettings":
+    def changed(self, **options: float | None) -> AnalysisSettings:
         """With the command-line options that were given, checked like the config."""
         given = {name: value for name, value in options.items() if value is not None}
         return validated(AnalysisSettings, self.model_dump() | given, "The options")

@@ -5,11 +5,9 @@ import pkgutil
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from platformdirs import user_cache_dir
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 _WARM_UPS: list[Callable[[], object]] = []
 
@@ -30,7 +28,7 @@ class _Deferred:
             raise cause from None
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., object]](function: Function) -> Function:
     """Compile on first use, and keep the machine code in the user's cache folder, outside the installation."""
     return cast(Function, _Deferred(partial(_compile, function)))
 
@@ -55,7 +53,7 @@ def _compile(function: Any) -> Any:
 trailing_zeros = _Deferred(lambda: importlib.import_module("numba.cpython.unsafe.numbers").trailing_zeros)
 
 
-def warm_up(function: Function) -> Function:
+def warm_up[Function: Callable[..., object]](function: Function) -> Function:
     """Mark a tiny call that reaches its module's compiled loops, with the types of real use, for `compile_all`."""
     _WARM_UPS.append(function)
     return function

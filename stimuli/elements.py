@@ -65,7 +65,7 @@ class Array:
     def of(
         cls, name: str, xy: ArrayLike, size_deg: ArrayLike = np.nan, kind: ArrayLike = "dot",
         tilt_deg: ArrayLike = 0.0, width_deg: ArrayLike = 0.0,
-    ) -> "Array":  # fmt: skip
+    ) -> Array:  # fmt: skip
         """One value may stand for all the elements."""
         positions = as_positions(xy)
         size, tilt, width = (np.full(len(positions), value, float) for value in (size_deg, tilt_deg, width_deg))
@@ -102,10 +102,10 @@ class Array:
     def dots_at_ends(self, line: Line) -> NDArray[np.intp]:
         return np.flatnonzero((np.abs(self.xy[:, None] - line.ends).max(axis=2) < 10**-DECIMALS).any(axis=1))
 
-    def of_kind(self, kind: str) -> "Array":
+    def of_kind(self, kind: str) -> Array:
         return self.part(self.kind == kind)
 
-    def part(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Array":
+    def part(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> Array:
         """Some of the elements, without the lines."""
         color = tuple(np.array(self.color)[rows].tolist()) if self.color else ()
         return Array(
@@ -181,7 +181,7 @@ class _GroupingColumns:
     link: list[str]
 
     @classmethod
-    def of(cls, table: Table) -> "_GroupingColumns":
+    def of(cls, table: Table) -> _GroupingColumns:
         if "color" in table and "colour" in table:
             raise InputError(f"{table.path}: there are columns called both color and colour. Keep one.")
         color = table.convert("colour" if "colour" in table else "color", _color_cell, optional=True)

@@ -91,13 +91,13 @@ class Light:
     gain: Floats
 
     @classmethod
-    def srgb(cls, white_cd_m2: float) -> "Light":
+    def srgb(cls, white_cd_m2: float) -> Light:
         value = LEVELS / 255
         linear = np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
         return cls(0.0, white_cd_m2 * np.outer([0.2126, 0.7152, 0.0722], linear))
 
     @classmethod
-    def measured(cls, readings: Readings) -> "Light":
+    def measured(cls, readings: Readings) -> Light:
         """Through every reading, along each gun's own power law in between."""
         order = np.argsort(readings.level)
         level = np.array(readings.level)[order]

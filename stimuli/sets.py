@@ -51,7 +51,7 @@ class Blueprint(BaseModel, frozen=True):
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
 
-    def with_positions_in(self, folder: Path) -> "Blueprint":
+    def with_positions_in(self, folder: Path) -> Blueprint:
         if not self.positions:
             return self
         moved = {"positions": str(folder / PureWindowsPath(self.positions).name)}  # which splits at / and \\

@@ -9,7 +9,7 @@ from tests.conftest import require
 from tests.studies import write_config
 from tests.window import ROOT
 
-# A user's script has the name of one of our packages, and PsychoPy is as absent as on Python 3.13.
+# A user's script has the name of one of our packages, and PsychoPy is absent, as after a plain `pip install`.
 SCRIPT = """
 import os, sys
 sys.modules["psychopy"] = None

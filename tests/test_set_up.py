@@ -11,17 +11,18 @@ from tests.window import ROOT
 @pytest.mark.parametrize(
     ("system", "machine", "release", "python", "job", "remedy"),
     [
-        ("Darwin", "x86_64", "15.1", "3.11.9", "demo", "Intel Mac"),
-        ("Darwin", "arm64", "13.6.1", "3.11.9", "install", "Update macOS"),
-        ("Darwin", "arm64", "15.1", "3.9.6", "demo", "python3.11"),
-        ("Windows", "AMD64", "", "3.12.4", "demo", "py -3.11"),
-        ("Windows", "AMD64", "", "3.13.1", "install", "py -3.11"),
-        ("Linux", "x86_64", "2.31", "3.11.2", "install", "glibc 2.34"),
-        ("Darwin", "arm64", "14.0", "3.12.4", "install", None),
-        ("Darwin", "arm64", "10.16", "3.11.9", "install", None),
-        ("Windows", "AMD64", "", "3.11.9", "install", None),
-        ("Windows", "AMD64", "", "3.13.1", "demo", None),
-        ("Linux", "x86_64", "2.36", "3.11.2", "test", None),
+        ("Darwin", "x86_64", "15.1", "3.14.2", "demo", "Intel Mac"),
+        ("Darwin", "arm64", "13.6.1", "3.14.2", "install", "Update macOS"),
+        ("Darwin", "arm64", "15.1", "3.9.6", "demo", "python3.14"),
+        ("Windows", "AMD64", "", "3.11.9", "install", "delete that folder first.*py -3.14"),
+        ("Windows", "AMD64", "", "3.15.1", "install", "psychtoolbox.*py -3.14"),
+        ("Linux", "x86_64", "2.31", "3.14.2", "install", "glibc 2.34"),
+        ("Linux", "x86_64", "2.31", "3.14.2", "demo", None),
+        ("Darwin", "arm64", "14.0", "3.14.2", "install", None),
+        ("Darwin", "arm64", "10.16", "3.14.2", "install", None),
+        ("Windows", "AMD64", "", "3.14.2", "install", None),
+        ("Windows", "AMD64", "", "3.15.1", "demo", None),
+        ("Linux", "x86_64", "2.36", "3.14.2", "test", None),
     ],
 )
 def test_set_up_refuses_before_it_installs_anything(
@@ -49,6 +50,7 @@ def test_set_up_refuses_before_it_installs_anything(
     else:
         main(job)
         assert "compile_all()" in str(commands)
+        assert ("--group=sessions" in str(commands)) == (job != "demo")
 
 
 @pytest.mark.parametrize("arguments", [["check"], ["session", "groups", "--participant", "p"], []])
@@ -56,5 +58,5 @@ def test_without_psychopy_each_way_to_a_window_says_what_it_needs(dotlab, monkey
     monkeypatch.setitem(sys.modules, "psychopy", None)
     monkeypatch.setenv("DISPLAY", ":0")
     done = dotlab(*arguments)
-    assert done.status == 2 and "PsychoPy" in done.err and "Python 3.11" in done.err
+    assert done.status == 2 and "PsychoPy" in done.err and "Python 3.14" in done.err
     assert not list(tmp_path.iterdir())

@@ -29,7 +29,7 @@ def contrast_headline(contrasts: Sequence[Contrast]) -> str:
         )
         return f"There is no evidence that any measure depends on {listed(factors, 'or')}."
     told = shown[:_MOST_IN_A_SENTENCE]
-    sentence = "; ".join(map(_clause, told, [None, *told]))
+    sentence = "; ".join(map(_clause, told, [None, *told], strict=False))
     if len(shown) > _MOST_IN_A_SENTENCE:
         sentence += f"; the table has {len(shown) - _MOST_IN_A_SENTENCE} more"
     return f"T{sentence[1:]}."

@@ -1,7 +1,5 @@
 """Each person's values by level, against a covariate, and against their values in another task."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -14,8 +14,6 @@ from dotlab.experiments.config import Config
 from dotlab.experiments.session.records import SessionRecord
 from dotlab.experiments.tasks.task import Condition
 from dotlab.tables import Table
-
-Fit = TypeVar("Fit")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Cell(Generic[Fit]):
+class Cell[Fit]:
     """One dataset, its fit, and the verdicts on its claims."""
 
     data: Dataset
@@ -104,7 +102,7 @@ class Demo:
 
 
 @dataclass(frozen=True)
-class Paradigm(Generic[Fit]):
+class Paradigm[Fit]:
     """`name` is also the task's name in a bare table. `instruction` completes "Participants were asked to".
 
     `fit` computes every number, into a typed result, and touches no file. `estimates`, `claims`, `describe` and

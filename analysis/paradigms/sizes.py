@@ -1,7 +1,6 @@
 """What the planning of several paradigms shares."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +8,6 @@ from numpy.typing import ArrayLike
 from dotlab.analysis.paradigms.paradigm import Question
 from dotlab.errors import InputError
 from dotlab.workers import Job, run_all
-
-Result = TypeVar("Result")
 
 
 def study_sizes(question: Question, set_name: str, arrays: int) -> list[tuple[int, int]]:
@@ -23,7 +20,7 @@ def study_sizes(question: Question, set_name: str, arrays: int) -> list[tuple[in
     return [(people, count) for count in counts for people in question.participants]
 
 
-def simulate_sizes(function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
+def simulate_sizes[Result](function: Callable[..., Result], jobs: Sequence[Job]) -> list[Result]:
     """The jobs grow in size. The largest go first, so that no core is left with one of them at the end."""
     return run_all(function, jobs[::-1], "Simulating studies")[::-1]
 

@@ -1,7 +1,5 @@
 """Turning a plot into files. matplotlib is imported only by the process that draws one."""
 
-from __future__ import annotations
-
 import io
 import zlib
 from collections.abc import Callable

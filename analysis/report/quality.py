@@ -1,7 +1,5 @@
 """The chapter on the sessions: their trials and timing, and everything that was left out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING

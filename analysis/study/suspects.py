@@ -1,7 +1,6 @@
 """Rows of other programs' tables that cannot be taken at face value."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,10 @@ from dotlab.errors import InputError
 from dotlab.models.arrays import Ints
 from dotlab.tables import CellError, Table
 
-Result = TypeVar("Result")
 
-
-def without_impossible_answers(table: Table, read: Callable[[Table], Result], tell: Callable[[str], None]) -> Result:
+def without_impossible_answers[Result](
+    table: Table, read: Callable[[Table], Result], tell: Callable[[str], None]
+) -> Result:
     """`read` the table, with a few answers that cannot be answers taken out and named. Many are a wrong reading."""
     wrong: list[int] = []
     given = table.text("response", optional="response" in table)

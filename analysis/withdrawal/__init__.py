@@ -140,7 +140,7 @@ def _in_session(folder: Path, person: Person, tasks: Collection[str], left: list
     tables, tokens = list(folder.glob("trials*.csv*")), list(map(token, person.names))
     try:
         record = read_record(folder)
-    except (InputError, OSError):
+    except InputError, OSError:
         owners = {one.casefold() for one in ids_in(folder / "trials.csv")}
         starts = tuple(f"{name}_{task.casefold()}_" for name, task in product(person.names, tasks))
         if owners <= set(person.names) and (owners or folder.name.casefold().startswith(starts)):

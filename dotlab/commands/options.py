@@ -22,13 +22,13 @@ Pick = Annotated[
 Trials = Annotated[int | None, Option(min=1, help="Run only this many trials, and at most as many of practice.")]
 
 
-def load(path: Path | None, preset: str | None = None, near: Sequence[Path] = ()) -> "Config":
+def load(path: Path | None, preset: str | None = None, near: Sequence[Path] = ()) -> Config:
     from dotlab.experiments.config import load_config
 
     return load_config(path, preset, near)
 
 
-def picked(config: "Config", task: str | None, words: list[str] | None) -> dict[str, Any]:
+def picked(config: Config, task: str | None, words: list[str] | None) -> dict[str, Any]:
     """As much of a condition as the words of `Pick` name, among those of the task or else of the protocol."""
     from dotlab.experiments.tasks.task import named_condition
 

@@ -123,7 +123,7 @@ def withdraw(
     if not yes:
         try:
             answer = input("Remove it all, for good? Type yes: ").strip().casefold()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             answer = ""
         if answer not in ("y", "yes", participant.casefold()):
             raise InputError("Nothing was removed. To remove it, answer yes or add --yes.")

@@ -87,7 +87,7 @@ class _Part:
     rows: list[list[str]] = field(default_factory=list)
 
     @classmethod
-    def below(cls, names: list[str], where: str, wanted: set[str]) -> "_Part":
+    def below(cls, names: list[str], where: str, wanted: set[str]) -> _Part:
         keys = [column_key(name) for name in names]
         while not keys[-1]:
             keys.pop()

@@ -68,7 +68,7 @@ def sheet_rows(path: Path) -> Rows:
     try:
         with warnings.catch_warnings(action="ignore"):  # openpyxl remarks on each style that it does not know
             filled = _filled_sheets(path)
-    except (InputError, OSError):
+    except InputError, OSError:
         raise
     except Exception:  # damage surfaces as any error of the zip, zlib or XML libraries
         raise InputError(f"{path}: this is not a whole Excel workbook. Save it again as .xlsx or as CSV.") from None

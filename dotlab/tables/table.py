@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import compress
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,6 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "un
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _SPACE_FOR_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}(?!\d))")
-
-Value = TypeVar("Value")
 
 
 class CellError(InputError):
@@ -75,15 +73,15 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.path}, {self.counted_in} {self.lines[row]}"
 
-    def with_cells(self, cells: Mapping[str, Sequence[str]]) -> "Table":
+    def with_cells(self, cells: Mapping[str, Sequence[str]]) -> Table:
         """With these columns added or replaced."""
         return replace(self, header={key: key for key in cells} | self.header, cells={**self.cells, **cells})
 
-    def where(self, keep: Iterable[bool]) -> "Table":
+    def where(self, keep: Iterable[bool]) -> Table:
         rows = [row for row, kept in enumerate(keep) if kept]
         return self if len(rows) == len(self) else self.taking(rows)
 
-    def taking(self, rows: Sequence[int]) -> "Table":
+    def taking(self, rows: Sequence[int]) -> Table:
         cells: dict[str, Sequence[str]] = {key: [old[row] for row in rows] for key, old in self.cells.items()}
         return replace(self, cells=cells, lines=[self.lines[row] for row in rows])
 
@@ -98,7 +96,7 @@ class Table:
             self.fail(cells.index(""), f"{column} is empty.")
         return cells
 
-    def convert(self, column: str, convert: Callable[[str], Value], optional: bool = False) -> list[Value]:
+    def convert[Value](self, column: str, convert: Callable[[str], Value], optional: bool = False) -> list[Value]:
         """`convert` raises a ValueError that says what is wrong with a cell."""
         cells, known, wrong = self.text(column, optional), {}, {}
         for cell in dict.fromkeys(cells):
@@ -110,7 +108,7 @@ class Table:
             self.refuse(column, list(wrong), next(iter(wrong.values())))
         return [known[cell] for cell in cells]
 
-    def codes(self, column: str, meanings: Mapping[str, Value], optional: bool = False) -> list[Value]:
+    def codes[Value](self, column: str, meanings: Mapping[str, Value], optional: bool = False) -> list[Value]:
         def meaning(cell: str) -> Value:
             if (key := unicodedata.normalize("NFKC", cell).casefold()) not in meanings:
                 raise ValueError(f"which is none of {', '.join(sorted(set(meanings) - MISSING))}.")

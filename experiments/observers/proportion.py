@@ -53,7 +53,7 @@ class ProportionObserver(Settings):
         return self
 
     @property
-    def choice_model(self) -> "ChoiceModel":
+    def choice_model(self) -> ChoiceModel:
         from dotlab.models.choice.registry import choice_models
 
         return choice_models()[self.model].with_bias()

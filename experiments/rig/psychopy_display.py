@@ -23,7 +23,7 @@ _POLL_S = 0.001
 
 
 @contextmanager
-def open_display(monitor: Monitor, session: SessionSettings, windowed: bool) -> Iterator["PsychoPyDisplay"]:
+def open_display(monitor: Monitor, session: SessionSettings, windowed: bool) -> Iterator[PsychoPyDisplay]:
     logging.console.setLevel(logging.ERROR)
     screens_px = _screens_px()
     if monitor.screen >= len(screens_px) and not windowed:

@@ -27,7 +27,7 @@ def require_psychopy() -> None:
     if importlib.util.find_spec("psychopy") is None:
         raise InputError(
             f"Sessions, the rig check and the dialog need PsychoPy, which this Python {platform.python_version()} "
-            "does not have. It needs a Python before 3.13: install dotlab under Python 3.11 on the testing computer. "
+            "does not have. In a clone of dotlab, run `.ci/bootstrap.py install` with Python 3.14. "
             "Every other command works here."
         )
 

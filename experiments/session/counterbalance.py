@@ -5,16 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from math import lcm
-from typing import TypeVar
 
 from dotlab.experiments.tasks.task import Condition
 
-Item = TypeVar("Item")
 # IDs whose numbers are this close belong to one series, which other computers may share.
 _SERIES_GAP = 8
 
 
-def condition_order(conditions: Sequence[Item], counterbalance: int) -> list[Item]:
+def condition_order[Item](conditions: Sequence[Item], counterbalance: int) -> list[Item]:
     """A row of a Williams square: over participants, each condition takes each place and follows each other."""
     n = len(conditions)
     row = [(counterbalance + (step + 1) // 2 * (1 if step % 2 else -1)) % n for step in range(n)]
@@ -32,7 +30,7 @@ def square_rows(n: int) -> int:
     return 2 * n if n % 2 else n
 
 
-def crossed_order(items: Sequence[Item], slot: int, passes: int = 1) -> list[Item]:
+def crossed_order[Item](items: Sequence[Item], slot: int, passes: int = 1) -> list[Item]:
     """A row of the square, which shifts after so many passes through it, so as not to go with keys or other orders."""
     rows = square_rows(len(items))
     return condition_order(items, (slot + slot // (rows * passes)) % rows)

@@ -79,7 +79,7 @@ def fields_of(sessions: Path, participant: str) -> dict[str, str]:
     path = participants_file(sessions)
     try:
         return read_participants(path, [participant]).get(participant, {})
-    except (InputError, OSError):
+    except InputError, OSError:
         return _read(_pending(path)).rows.get(participant) or _read(_copy(path)).rows.get(participant, {})
 
 

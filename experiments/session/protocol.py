@@ -29,7 +29,7 @@ class Step:
     condition: Condition
 
     @classmethod
-    def of(cls, record: SessionRecord) -> "Step":
+    def of(cls, record: SessionRecord) -> Step:
         return cls(record.task, record.visit, record.condition)
 
     def __str__(self) -> str:

@@ -139,7 +139,7 @@ class Quest:
             return None
         return self._copies[placement.choose()].pop()
 
-    def _begin(self, pool: Sequence[Trial]) -> "Placement":
+    def _begin(self, pool: Sequence[Trial]) -> Placement:
         """Only now are the trials at hand as the design completed them."""
         from dotlab.models.choice.adaptive import Placement
 
@@ -154,7 +154,7 @@ class Quest:
         return self._placement
 
 
-def _named(family: str, name: str) -> "ChoiceModel":
+def _named(family: str, name: str) -> ChoiceModel:
     from dotlab.models.choice.ratio import POINT_OF_EQUALITY
     from dotlab.models.choice.registry import choice_models
 
@@ -166,8 +166,8 @@ def _named(family: str, name: str) -> "ChoiceModel":
 
 @lru_cache(maxsize=8)
 def _tabled(
-    model: "ChoiceModel", interest: tuple[str, ...], cues: tuple[str, ...], rows: tuple[tuple[float, ...], ...]
-) -> tuple["Displays", "Grid"]:
+    model: ChoiceModel, interest: tuple[str, ...], cues: tuple[str, ...], rows: tuple[tuple[float, ...], ...]
+) -> tuple[Displays, Grid]:
     from dotlab.models.choice.adaptive import Grid, on_either_side, usual_axes
     from dotlab.models.choice.model import Displays
 

@@ -42,11 +42,11 @@ class Scene:
     fields: tuple[Placed, ...]
     ready: bool = False
 
-    def holding(self, array: Array | None) -> "Scene":
+    def holding(self, array: Array | None) -> Scene:
         """The same fields, each with this array."""
         return Scene(tuple(Placed(array, placed.view, placed.offset_deg) for placed in self.fields))
 
-    def moved(self, by_deg: Offset) -> "Scene":
+    def moved(self, by_deg: Offset) -> Scene:
         places = [(one.offset_deg[0] + by_deg[0], one.offset_deg[1] + by_deg[1]) for one in self.fields]
         return Scene(tuple(replace(one, offset_deg=place) for one, place in zip(self.fields, places, strict=True)))
 

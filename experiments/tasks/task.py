@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, ValidationError, model_validator
@@ -28,7 +28,6 @@ MAX_CELLS = 64
 # These shape a whole session, so neither a level nor the practice can change them.
 _OF_THE_SESSION = ("kind", "asks", "factors", "blocked", "each_array", "break_every", "swap_keys", "population")
 
-Kind = TypeVar("Kind")
 Degrees = Annotated[Number, Field(ge=-90, le=90)]
 Changes = Annotated[dict[str, Any], BeforeValidator(lambda value: value or {})]
 
@@ -49,7 +48,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Cell(Generic[Kind]):
+class Cell[Kind]:
     """One level of each factor, with the task's settings at those levels."""
 
     levels: dict[str, str]
@@ -158,7 +157,7 @@ class TaskSettings(Settings):
             )
         return self._validated(values, where)
 
-    def answered_by(self, person: Person, task: "TaskSettings", occasion: list[int]) -> Self:
+    def answered_by(self, person: Person, task: TaskSettings, occasion: list[int]) -> Self:
         """With this person's observer. `task` is the one of which these settings are a variant."""
         if self.population == Population():
             return self

@@ -23,7 +23,7 @@ class Screen:
     duration_ms: float
 
     @classmethod
-    def of(cls, name: str, array: Array | None, view: View, duration_ms: float) -> "Screen":
+    def of(cls, name: str, array: Array | None, view: View, duration_ms: float) -> Screen:
         """One field at fixation. With no array it is a gap."""
         return cls(name, Scene((Placed(array, view),)), duration_ms)
 
@@ -44,7 +44,7 @@ class Trial:
     truth: Answer | None = None
     # What the scores of sensible answers rise with, if that is not the score of the truth.
     signal: float | None = None
-    chooser: "Chooser | None" = None
+    chooser: Chooser | None = None
 
     id: str = ""
     levels: Mapping[str, str] = field(default_factory=dict)

@@ -34,7 +34,7 @@ class Grid:
     level: Ints
 
     @classmethod
-    def of(cls, model: ChoiceModel, displays: Displays, interest: Sequence[str], axes: Mapping[str, Floats]) -> "Grid":
+    def of(cls, model: ChoiceModel, displays: Displays, interest: Sequence[str], axes: Mapping[str, Floats]) -> Grid:
         names = [*interest, *(name for name in model.names if name not in interest)]
         mesh = dict(zip(names, np.meshgrid(*(axes[name] for name in names), indexing="ij"), strict=True))
         cells = np.column_stack([mesh[name].ravel() for name in model.names])

@@ -23,7 +23,7 @@ class Asymmetries:
     difference: Floats
     error: Floats
 
-    def __getitem__(self, observers: Ints) -> "Asymmetries":
+    def __getitem__(self, observers: Ints) -> Asymmetries:
         return Asymmetries(*(getattr(self, part.name)[observers] for part in fields(self)))
 
 

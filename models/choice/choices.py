@@ -26,7 +26,7 @@ class Choices:
     cues: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
-    def tally(cls, n_a: ArrayLike, n_b: ArrayLike, answered_a: ArrayLike, **cues: ArrayLike) -> "Choices":
+    def tally(cls, n_a: ArrayLike, n_b: ArrayLike, answered_a: ArrayLike, **cues: ArrayLike) -> Choices:
         """From a value for each trial. Trials that agree in both counts and in every cue make one level."""
         levels, level = distinct([Displays.of(n_a, n_b, **cues)])
         chose_a = np.bincount(level, np.asarray(answered_a, dtype=float)).astype(int)
@@ -40,7 +40,7 @@ class Choices:
     def share_a(self) -> Floats:
         return self.chose_a / np.maximum(self.trials, 1e-300)
 
-    def rows(self, observers: Ints) -> "Choices":
+    def rows(self, observers: Ints) -> Choices:
         """Some observers of a batch, in any order and as often as they are named."""
         trials, chose_a = np.atleast_2d(self.trials, self.chose_a)
         return replace(self, trials=trials[observers], chose_a=chose_a[observers])

@@ -51,14 +51,14 @@ class Evidence:
         return np.hstack([getattr(self, part.name).reshape(len(self.block), -1) for part in fields(self)])
 
     @classmethod
-    def from_rows(cls, rows: Floats, models: int, bins: int) -> "Evidence":
+    def from_rows(cls, rows: Floats, models: int, bins: int) -> Evidence:
         by_bin = dict.fromkeys(("residual", "residual_variance", "sway"), (models, bins))
         shapes = {part.name: (models,) for part in fields(cls)} | by_bin | {"apart": (models, models), "block": (bins,)}
         parts = np.split(rows, np.cumsum([np.prod(shape) for shape in shapes.values()])[:-1], axis=1)
         named = {name: part.reshape(len(rows), *shapes[name]) for name, part in zip(shapes, parts, strict=True)}
         return cls(block=named.pop("block").astype(np.int64), **named)
 
-    def __getitem__(self, observers: Ints) -> "Evidence":
+    def __getitem__(self, observers: Ints) -> Evidence:
         return Evidence(*(getattr(self, part.name)[observers] for part in fields(self)))
 
 

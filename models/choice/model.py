@@ -21,7 +21,7 @@ class Displays:
     cues: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, n_a: ArrayLike, n_b: ArrayLike, **cues: ArrayLike) -> "Displays":
+    def of(cls, n_a: ArrayLike, n_b: ArrayLike, **cues: ArrayLike) -> Displays:
         a, b, *others = (np.array(one, ndmin=1) for one in np.broadcast_arrays(n_a, n_b, *cues.values()))
         if min(a.min(), b.min()) < 0:
             raise ValueError("counts must be 0 or more")
@@ -31,7 +31,7 @@ class Displays:
     def __len__(self) -> int:
         return len(self.n_a)
 
-    def __getitem__(self, levels: Ints) -> "Displays":
+    def __getitem__(self, levels: Ints) -> Displays:
         return Displays(self.n_a[levels], self.n_b[levels], {name: cue[levels] for name, cue in self.cues.items()})
 
 
@@ -95,7 +95,7 @@ class ChoiceModel:
     @classmethod
     def from_probability(
         cls, name: str, parameters: Sequence[Parameter], p_a: Callable[..., Floats], title: str = ""
-    ) -> "ChoiceModel":
+    ) -> ChoiceModel:
         """From `p_a(displays, *values)` alone, in which each value is a column. The slopes are found numerically."""
 
         def curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
@@ -150,11 +150,11 @@ class ChoiceModel:
         loss = np.sum(precision / 2 * away**2 - power * np.log(rest), axis=-1)
         return loss, precision * away + power / rest, precision + power / rest**2
 
-    def without_priors(self) -> "ChoiceModel":
+    def without_priors(self) -> ChoiceModel:
         """For plain maximum likelihood. Add the lapse rate first."""
         return replace(self, parameters=tuple(replace(one, prior_sd=np.inf, prior_b=1) for one in self.parameters))
 
-    def with_bias(self, prior_sd: float = np.inf) -> "ChoiceModel":
+    def with_bias(self, prior_sd: float = np.inf) -> ChoiceModel:
         """P = Φ(Φ⁻¹(p) + bias): the criterion is shifted towards A, by so many SDs."""
         if "bias" in self.names:
             return self
@@ -167,18 +167,18 @@ class ChoiceModel:
 
         return replace(self, parameters=(*self.parameters, replace(BIAS, prior_sd=prior_sd)), curve=curve)
 
-    def with_lapse(self) -> "ChoiceModel":
+    def with_lapse(self) -> ChoiceModel:
         """P = lapse/2 + (1 − lapse)·p: on some trials the observer guesses."""
         return self if {"lapse", "lapse_a"} & set(self.names) else self._guessing(LAPSE, {"lapse": 0.5})
 
-    def with_one_sided_lapses(self) -> "ChoiceModel":
+    def with_one_sided_lapses(self) -> ChoiceModel:
         """P = lapse_a + (1 − lapse_a − lapse_b)·p: each key has its own rate of blind presses.
 
         These rates have no prior, which in a comparison would count against the true model of people who lapse often.
         """
         return self._guessing(replace(LAPSE, high=0.3, prior_b=1), {"lapse_a": 1.0, "lapse_b": 0.0})
 
-    def _guessing(self, rate: Parameter, shares_to_a: Mapping[str, float]) -> "ChoiceModel":
+    def _guessing(self, rate: Parameter, shares_to_a: Mapping[str, float]) -> ChoiceModel:
         own, to_a = len(self.parameters), np.array(list(shares_to_a.values()))
 
         def curve(values: Floats, displays: Displays) -> tuple[Floats, Floats]:
@@ -192,7 +192,7 @@ class ChoiceModel:
         added = (replace(rate, name=name) for name in shares_to_a)
         return replace(self, parameters=(*self.parameters, *added), curve=curve)
 
-    def tied(self, name: str, **sources: str | float) -> "ChoiceModel":
+    def tied(self, name: str, **sources: str | float) -> ChoiceModel:
         """A special case, in which each named parameter is fixed or takes a new, shared name."""
         origin = [sources.get(parameter, parameter) for parameter in self.names]
         free = tuple(dict.fromkeys(source for source in origin if isinstance(source, str)))

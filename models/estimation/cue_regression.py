@@ -30,7 +30,7 @@ class Influence:
     of_pair: Floats
     weight: Floats
 
-    def minus(self, other: "Influence") -> "Influence":
+    def minus(self, other: Influence) -> Influence:
         """Of the difference between two estimates. People and arrays that both have must be numbered alike."""
         other = replace(other, of_person=-other.of_person, of_array=-other.of_array, of_pair=-other.of_pair)
         return Influence(*(np.concatenate([getattr(one, f.name) for one in (self, other)]) for f in fields(self)))

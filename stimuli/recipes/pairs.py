@@ -35,7 +35,7 @@ def _ratio(value: Any) -> str:
         else:
             ratio = Fraction(TypeAdapter(Positive).validate_python(value)).limit_denominator(100)
         ratio = min(ratio, 1 / ratio)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise ValueError('a ratio is written "3:4" or 0.75') from None
     return f"{ratio.numerator}:{ratio.denominator}"
 

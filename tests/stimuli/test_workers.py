@@ -5,6 +5,7 @@ import sys
 import time
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
+import psutil
 import pytest
 from loky import cpu_count
 
@@ -37,6 +38,19 @@ def test_jobs_from_many_threads_share_the_same_workers():
             return thread.submit(in_background, os.getpid).result().result()
 
     assert len({worker_for_a_new_thread() for _ in range(cpu_count() + 1)}) <= cpu_count()
+
+
+def hold(megabytes):
+    sys.ballast = b"x" * megabytes * 10**6
+    time.sleep(1.1)  # loky weighs a worker once a second
+    return os.getpid()
+
+
+def test_a_worker_that_grows_as_much_as_our_libraries_make_it_is_kept():
+    first = in_background(hold, 0).result()
+    grown = in_background(hold, 600).result()
+    in_background(hold, 0).result()
+    assert psutil.pid_exists(first) and psutil.pid_exists(grown)
 
 
 def test_work_goes_on_after_a_worker_has_died():

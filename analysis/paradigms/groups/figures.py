@@ -1,7 +1,5 @@
 """The figures of the default analyses."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -133,7 +133,7 @@ class Analysis:
             return Regression(design, 0 * plain, 0 * plain)
         return Regression(design, plain, design.working_response(self.laws.pull, len(trials.response)))
 
-    def among(self, people: set[str]) -> "Analysis":
+    def among(self, people: set[str]) -> Analysis:
         trials = self.trials
         kept = np.array([name in people for name in trials.people])
         if kept.all():

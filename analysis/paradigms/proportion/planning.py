@@ -1,7 +1,5 @@
 """Planning a study of proportions: the precision of β, and how often each claim would be made."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast

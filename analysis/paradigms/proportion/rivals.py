@@ -38,7 +38,7 @@ class Observers:
     bias_error: Floats
     alternatives: Sequence[str]
 
-    def __getitem__(self, rows: Ints) -> "Observers":
+    def __getitem__(self, rows: Ints) -> Observers:
         return Observers(
             self.evidence[rows], self.asymmetries[rows], self.bias[rows], self.bias_error[rows], self.alternatives
         )

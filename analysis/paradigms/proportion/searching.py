@@ -1,7 +1,5 @@
 """The design that best tells the whole family of choice models apart."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 

@@ -62,7 +62,7 @@ def fit_totals(series: Sequence[Series], cache: Cache) -> list[Fitted]:
     """In order of total, so that a batch holds few different levels."""
     ordered = sorted(series, key=lambda one: one.total)
     items = [(one.choices, models_for(one)) for one in ordered]
-    fitted = map(Fitted, ordered, cache.run_together(fit_models, items, (), "Fitting proportions"))
+    fitted = map(Fitted, ordered, cache.run_together(fit_models, items, (), "Fitting proportions"), strict=True)
     return sorted(fitted, key=lambda one: (one.series.attribute, one.series.total))
 
 

@@ -63,7 +63,7 @@ def pairs(cell: str) -> Floats:
             between = re.sub(r"[\[(][^\[\]()]*[\])]", "", text)
             is_whole = not between.strip("[](), \n") and sum(map(between.count, "[(")) == sum(map(between.count, "])"))
             xy = np.array([pair.replace(",", " ").split() for pair in inner] if is_whole else [], float)
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except ValueError, TypeError, KeyError, RecursionError:
         xy = np.empty(0)
     if xy.ndim != 2 or xy.shape[1] != 2 or not np.isfinite(xy).all():
         raise ValueError("which is not a list such as [(x, y), (x, y)].")

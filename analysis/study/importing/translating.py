@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from dotlab.analysis.study.telling import some
 from dotlab.errors import InputError
 from dotlab.models.arrays import Ints
 from dotlab.tables import MISSING, NUMBER, Table, column_key
-
-Value = TypeVar("Value")
 
 
 def trial_rows(table: Table, mapping: ImportMap, tell: Callable[[str], None]) -> Table:
@@ -56,7 +53,7 @@ def _tell_of_answers(table: Table, mapping: ImportMap, tell: Callable[[str], Non
         tell(f"{table.path}: passed over an answer with no stimulus, on {table.counted_in} {some(lines, 5)}.")
 
 
-def _each(cells: Sequence[str], convert: Callable[[str], Value]) -> list[Value]:
+def _each[Value](cells: Sequence[str], convert: Callable[[str], Value]) -> list[Value]:
     known = {cell: convert(cell) for cell in set(cells)}
     return [known[cell] for cell in cells]
 

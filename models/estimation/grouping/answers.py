@@ -39,7 +39,7 @@ class Answers:
     def log_response(self) -> Floats:
         return log_answers(self.response)
 
-    def where(self, chosen: NDArray[np.bool_] | Ints) -> "Answers":
+    def where(self, chosen: NDArray[np.bool_] | Ints) -> Answers:
         return Answers(*(column[chosen] for column in vars(self).values()))
 
 

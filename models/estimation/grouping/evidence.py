@@ -26,7 +26,7 @@ class Evidence:
     comparison: Comparison | None
     durations: DurationEffect | None
     excess: Ints
-    on_proven: "Evidence | None"
+    on_proven: Evidence | None
 
 
 def weigh(layouts: Layouts, answers: Answers, levels: int, fold: Ints, check: bool = True) -> Evidence:

@@ -52,7 +52,7 @@ class Layouts:
     def n_dots(self) -> Floats:
         return np.array([one.n_dots for one in self.each], dtype=float)
 
-    def among(self, arrays: Ints) -> "Layouts":
+    def among(self, arrays: Ints) -> Layouts:
         """Some of the arrays, with their rows of the tables that take longest to make."""
         part = Layouts([self.each[array] for array in arrays])
         for name in ("counts", "log_counts"):

@@ -31,7 +31,7 @@ class Relaxation:
     inverse: Floats  # of the basis, with a row for each row and a column for each of its variables
 
     @classmethod
-    def of(cls, holds: Flags, circles: Floats, costs: Floats, prices: Floats) -> "Relaxation":
+    def of(cls, holds: Flags, circles: Floats, costs: Floats, prices: Floats) -> Relaxation:
         n, m = holds.shape
         costs = np.concatenate([costs, np.full(n, np.inf)])
         return cls(holds, circles, costs, prices, np.arange(m, m + n), np.eye(n))
@@ -48,7 +48,7 @@ class Relaxation:
         used = (shares > _ZERO) & (self.basis < self.holds.shape[1])
         return self.basis[used], shares[used]
 
-    def without(self, groups: Flags) -> "Relaxation":
+    def without(self, groups: Flags) -> Relaxation:
         """A copy with these groups ruled out."""
         m = len(groups)
         costs = self.costs.copy()
@@ -64,7 +64,7 @@ class Relaxation:
             copy.costs, copy.basis = costs[variables], renamed[self.basis]
         return copy
 
-    def with_cuts(self, cuts: Flags) -> "Relaxation":
+    def with_cuts(self, cuts: Flags) -> Relaxation:
         """A copy with these rows added, and without the cuts that no longer bind."""
         (rows, m), added = self.holds.shape, len(cuts)
         idle = (self.basis >= m) & (self.costs[self.basis] == 0)

@@ -1,7 +1,5 @@
 """The figures of a comparison. They are handed plain numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING

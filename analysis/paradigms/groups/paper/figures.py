@@ -1,7 +1,5 @@
 """The published figures."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

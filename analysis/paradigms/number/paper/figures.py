@@ -1,7 +1,5 @@
 """The figures of the published analyses."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np
