@@ -166,6 +166,12 @@ def test_badly_timed_trials_are_left_out_and_counted(small, analyse):
     assert (session.used, session.badly_timed, len(table("all-trials"))) == (40, 2, 40)
 
 
+def test_a_session_whose_psychopy_had_another_package_name_is_analysed(small, analyse, monkeypatch):
+    monkeypatch.setattr("dotlab.experiments.session.running.software_versions", lambda: {"dotlab": "0.2.0"})
+    run_watched(small())
+    assert "PsychoPy of unrecorded version" in analyse().report.read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("separator", [",", ";"])
 def test_a_session_that_went_through_a_spreadsheet_gives_the_same_numbers(small, analyse, separator):
     folder = run_watched(small(), "groups", participant="007")[0].place.folder

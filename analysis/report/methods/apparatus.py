@@ -12,7 +12,8 @@ def apparatus_text(records: Sequence[SessionRecord]) -> str:
     in_a_window = [run for run in runs if run.keyboard != "simulated"]
     software = f"dotlab {either(run.versions['dotlab'] for run in runs)}"
     if in_a_window:
-        software += f" on PsychoPy {either(run.versions['psychopy-lib'] for run in in_a_window)} (Peirce et al., 2019)"
+        version = either(run.versions.get("psychopy-lib", "of unrecorded version") for run in in_a_window)
+        software += f" on PsychoPy {version} (Peirce et al., 2019)"
     sentences = [
         f"Sessions ran in {software}, on a {'screen' if in_a_window else 'simulated screen'} of "
         f"{either('{} × {}'.format(*run.size_px) for run in runs)} pixels that was "
